@@ -1,0 +1,1 @@
+"""The bot interface and the built-in bots."""

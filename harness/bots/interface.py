@@ -1,0 +1,171 @@
+"""Declaring a bot: one function from a view and parameters to a move."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from harness.bots.views import FullView, NarrowView
+from harness.support.errors import InputError
+from harness.support.text import choose, read_number
+
+MAX_PARAMS = 16
+
+
+@dataclass(frozen=True)
+class Param:
+    """A parameter's default and range. Annotate the argument as `int` to keep it to whole numbers.
+
+    `threshold_on` says that the bot only ever compares the parameter with those odds. Tuned values
+    are then moved to the middle of the step on which they lie.
+    """
+
+    default: float
+    low: float = 0.0
+    high: float = 1.0
+    threshold_on: Literal["p_true", "p_exact"] | None = None
+    whole: bool = field(default=False, kw_only=True, repr=False)
+
+    def read(self, name: str, value: object) -> float:
+        """The value as a number within the range."""
+        number = read_number(value, name)
+        if not self.low <= number <= self.high:
+            is_percentage = self.high <= 1 and 2 <= number <= 100
+            hint = f" For a percentage write {number:g}% or {number / 100:g}." if is_percentage else ""
+            raise InputError(f"{name} must be from {self.low:g} to {self.high:g}, not {number:g}.{hint}")
+        if self.whole and not number.is_integer():
+            raise InputError(f"{name} must be a whole number, not {number:g}.")
+        return int(number) if self.whole else number
+
+
+# The engine applies these on top of any bot's own moves.
+MISTAKES = {"bluff": Param(0.0), "blunder": Param(0.0)}
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    """A bot's code and the parameters that it declares."""
+
+    function: Callable[..., int]
+    view: type[NarrowView]
+    params: Mapping[str, Param]
+    python: bool = False  # Run as plain Python, without numba.
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def is_builtin(self) -> bool:
+        return str(self.function.__module__).startswith("harness.bots.")
+
+
+@dataclass(frozen=True)
+class Bot:
+    """A strategy with a value for each parameter. Call it to change some: `threshold(challenge=0.2)`."""
+
+    strategy: Strategy
+    values: tuple[float, ...]
+    bluff: float = 0.0
+    blunder: float = 0.0
+    source: str = field(default="", compare=False)  # How the command line names the strategy.
+    nickname: str = field(default="", compare=False)
+
+    @property
+    def declared(self) -> dict[str, Param]:
+        return {**self.strategy.params, **MISTAKES}
+
+    @property
+    def settings(self) -> dict[str, float]:
+        """The value of every parameter, with `bluff` and `blunder`."""
+        return dict(zip(self.declared, (*self.values, self.bluff, self.blunder), strict=True))
+
+    @property
+    def params(self) -> dict[str, float]:
+        """The strategy's own parameters, and the mistakes that are switched on."""
+        return {name: value for name, value in self.settings.items() if value or name not in MISTAKES}
+
+    @property
+    def is_narrow(self) -> bool:
+        return self.strategy.view is NarrowView
+
+    @property
+    def is_table(self) -> bool:
+        """Whether its move depends on the narrow view alone."""
+        return self.is_narrow and not self.bluff and not self.blunder
+
+    @property
+    def spec(self) -> str:
+        """The text that names this very bot on the command line."""
+        declared = self.declared
+        changes = [f"{k}={v!r}" for k, v in self.settings.items() if v != declared[k].default]
+        return f"{self.source}:{','.join(changes)}" if changes else self.source
+
+    @property
+    def name(self) -> str:
+        return self.nickname or self.spec
+
+    def __call__(self, /, **changes: object) -> "Bot":
+        declared, settings = self.declared, self.settings
+        for key, value in changes.items():
+            name = choose(key, declared, f"{self.strategy.name} parameter")
+            settings[name] = declared[name].read(name, value)
+        *values, bluff, blunder = settings.values()
+        changed = replace(self, values=tuple(values), bluff=bluff, blunder=blunder, nickname="")
+        return self if changed == self else changed
+
+    def named(self, nickname: str) -> "Bot":
+        return replace(self, nickname=nickname)
+
+    def in_python(self) -> "Bot":
+        """The same bot, run without numba, so that `print` and `breakpoint` work."""
+        return replace(self, strategy=replace(self.strategy, python=True))
+
+    def decide(self, view: NarrowView) -> int:
+        """Call the function as plain Python, without bluffs or blunders."""
+        return self.strategy.function(view, *self.values)
+
+    def __repr__(self) -> str:
+        return f"<bot {self.name}>"
+
+
+def bot(function: Callable[..., int] | None = None, /, *, python: bool = False, **params: Param) -> Any:
+    """Make a bot of a function, with a `Param` for each argument after the view.
+
+    The first argument's annotation, `NarrowView` or `FullView`, chooses the view.
+    """
+
+    def declare(function: Callable[..., int]) -> Bot:
+        name = function.__name__
+        first, *others = [*inspect.signature(function).parameters.values()] or [None]
+        views = [view for view in (NarrowView, FullView) if first and _is_annotated(first, view)]
+        if not views:
+            raise InputError(f"{name}: annotate the first argument as NarrowView or FullView.")
+        declared = _declared_params(name, [argument for argument in others if argument], params)
+        defaults = tuple(param.read(key, param.default) for key, param in declared.items())
+        return Bot(Strategy(function, views[0], declared, python), defaults, source=name)
+
+    return declare(function) if function else declare
+
+
+def _is_annotated(argument: inspect.Parameter, kind: type) -> bool:
+    """Annotations may be text, with `from __future__ import annotations`."""
+    return argument.annotation is kind or str(argument.annotation).rpartition(".")[2] == kind.__name__
+
+
+def _declared_params(
+    name: str, arguments: list[inspect.Parameter], params: Mapping[str, Param]
+) -> dict[str, Param]:
+    if reserved := MISTAKES.keys() & params.keys():
+        raise InputError(f"{name}: every bot already has {min(reserved)!r}. Give yours another name.")
+    if unmatched := {argument.name for argument in arguments} ^ params.keys():
+        key = min(unmatched)
+        raise InputError(f"{name}: {key!r} must be both an argument and declared, as @bot({key}=Param(0.5)).")
+    if len(params) > MAX_PARAMS:
+        raise InputError(f"{name}: a bot can have {MAX_PARAMS} parameters at most.")
+    for argument in arguments:
+        if not isinstance(params[argument.name], Param):
+            raise InputError(f"{name}: declare {argument.name!r} as Param(default, low, high).")
+        if argument.kind not in (argument.POSITIONAL_ONLY, argument.POSITIONAL_OR_KEYWORD):
+            raise InputError(f"{name}: make {argument.name!r} an ordinary positional argument.")
+    return {each.name: replace(params[each.name], whole=_is_annotated(each, int)) for each in arguments}

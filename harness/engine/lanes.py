@@ -1,0 +1,223 @@
+"""The fast game loop: table bots, with many games in lock step.
+
+Each pass does one step of a round for every lane. Passes of pure arithmetic compile to vector
+instructions, and passes of lookups have no branches to mispredict.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from harness.bots.views import MAX_ROUNDS
+from harness.engine.counts import TALLY, WINNER, round_tally, rounds_in
+from harness.engine.players import (
+    BAD_ANSWER,
+    ENDLESS,
+    FINISHED,
+    UNKNOWN,
+    Desk,
+    Player,
+    bid_stride,
+    learn,
+    situation,
+)
+from harness.engine.table import opener_of, order_of
+from harness.game import dice, moves, packed
+from harness.game.cups import PACKED_FACES, count_matches
+from harness.game.position import (
+    Position,
+    next_player,
+    players_left,
+    position_after,
+    starting_position,
+    verdict,
+)
+from harness.game.rules import MAX_SEATS, Rules
+from harness.support.jit import inline, kernel
+from harness.support.structs import Bytes, Int32s, Ints, Struct
+
+LANES = 256
+CHAIRS = MAX_SEATS * LANES  # A chair is one seat of one lane: seat * LANES + lane.
+
+
+class Lanes(Struct):
+    """One block of memory, which lets the compiler see that no two columns overlap."""
+
+    game: Annotated[Ints, LANES]  # Counted from the batch's first.
+    key: Annotated[Ints, LANES]
+    tally: Annotated[Ints, LANES]
+    ending: Annotated[Ints, LANES]  # How the round ended: see `_ending`.
+    held: Annotated[Int32s, LANES]
+    had_one_die: Annotated[Int32s, LANES]
+    opener: Annotated[Int32s, LANES]
+    palifico: Annotated[Int32s, LANES]
+    faces: Annotated[Int32s, LANES]  # Packed: the whole table's dice by face.
+    setting: Annotated[Int32s, LANES]  # The situation of an empty cup.
+    over: Annotated[Bytes, LANES]
+    queue: Annotated[Int32s, LANES]  # A turn for each lane that is still bidding.
+    table_start: Annotated[Int32s, CHAIRS]
+    roll: Annotated[Int32s, CHAIRS]
+    row: Annotated[Int32s, CHAIRS]  # The chair's table entry when no bid stands.
+    next_turn: Annotated[Int32s, CHAIRS]  # The turn that follows a bid from the chair, less the bid.
+
+
+# A turn packs the last bidder, the chair to move and the standing bid.
+
+
+@inline
+def _turn(bidder: int, chair: int) -> int:
+    return bidder << 24 | chair << 8
+
+
+@inline
+def _bidder(turn: int) -> int:
+    return turn >> 24 & 255
+
+
+@inline
+def _chair(turn: int) -> int:
+    return turn >> 8 & 65535
+
+
+@inline
+def _standing(turn: int) -> int:
+    return turn & 255
+
+
+@inline
+def _ending(bids: int, call: int, turn: int) -> int:
+    return bids << 40 | call << 32 | turn & 2**32 - 1
+
+
+@inline
+def _store_position(lanes: Lanes, lane: int, position: Position) -> None:
+    lanes.held[lane], lanes.had_one_die[lane], lanes.opener[lane], lanes.palifico[lane] = position
+
+
+@inline
+def _deal(rules: Rules, lanes: Lanes, width: int, seats: int) -> None:
+    for lane in range(width):
+        held, palifico = lanes.held[lane], lanes.palifico[lane] != 0
+        calza_allowed = moves.round_allows_calza(rules, palifico, players_left(held))
+        lanes.setting[lane] = situation(0, packed.total(held), palifico, calza_allowed)
+        lanes.queue[lane] = _turn(0, lanes.opener[lane] * LANES + lane)
+        lanes.faces[lane] = 0
+    for seat in range(seats):
+        for lane in range(width):
+            own = packed.get(lanes.held[lane], seat)
+            lanes.roll[seat * LANES + lane] = dice.roll(lanes.key[lane], rounds_in(lanes.tally[lane]), seat, own)
+        for lane in range(width):
+            chair, held = seat * LANES + lane, lanes.held[lane]
+            seen = situation(0, packed.get(held, seat), False, False)
+            lanes.row[chair] = lanes.table_start[chair] + lanes.setting[lane] - seen
+            lanes.next_turn[chair] = _turn(seat, next_player(held, seat) * LANES + lane)
+        for lane in range(width):
+            cup = dice.CUP_OF_ROLL[np.uint32(lanes.roll[seat * LANES + lane])]
+            lanes.row[seat * LANES + lane] += cup
+            lanes.faces[lane] += PACKED_FACES[cup]
+
+
+@inline
+def _take_turns(
+    lanes: Lanes, tables: Bytes, stride: int, bids: int, start: int, stop: int, kept: int
+) -> tuple[int, int]:
+    """Move once in each queued lane from `start`, keeping those that bid. Halt at a gap in the tables."""
+    for index in range(start, stop):
+        turn = lanes.queue[np.uint64(index)]
+        chair = _chair(turn)
+        move = tables[np.uint64(lanes.row[chair] + _standing(turn) * stride)]
+        if move == UNKNOWN:
+            return index, kept
+        # Both are always written: a later turn overwrites the ending, and a call leaves `kept` behind.
+        lanes.ending[chair % LANES] = _ending(bids, move, turn)
+        lanes.queue[np.uint64(kept)] = lanes.next_turn[chair] | move
+        kept += moves.is_bid(move)
+    return stop, kept
+
+
+@inline
+def _settle(rules: Rules, lanes: Lanes, width: int) -> None:
+    for lane in range(width):
+        ending = lanes.ending[lane]
+        bids, call, standing = ending >> 40, ending >> 32 & 255, _standing(ending)
+        position = Position(lanes.held[lane], lanes.had_one_die[lane], 0, lanes.palifico[lane] != 0)
+        count = count_matches(lanes.faces[lane], moves.face_of(standing), position.palifico)
+        surplus = count - moves.quantity_of(standing)
+        seat, change = verdict(rules, position.held, _chair(ending) // LANES, _bidder(ending), call, surplus)
+        position = position_after(rules, position, seat, change)
+        _store_position(lanes, lane, position)
+        lanes.tally[lane] += round_tally(call, surplus, bids)
+        lanes.over[lane] = players_left(position.held) == 1 or rounds_in(lanes.tally[lane]) == MAX_ROUNDS
+
+
+@kernel
+def play_in_lanes(
+    rules: Rules,
+    desk: Desk,
+    players: list[Player],
+    tables: Bytes,
+    orders: Ints,
+    seed: int,
+    first_game: int,
+    outcomes: Ints,
+    lanes: Lanes,
+) -> int:
+    """Fill `outcomes` [game, WINNER or TALLY] with consecutive games, and say how that ended."""
+    games, seats = len(outcomes), len(players)
+    width, stride = min(games, LANES), bid_stride(rules, seats)
+
+    def order_in(lane: int) -> int:
+        return order_of(first_game + lanes.game[lane], seats, len(orders))
+
+    def start_game(lane: int, index: int) -> None:
+        lanes.game[lane], lanes.tally[lane] = index, 0
+        lanes.key[lane] = dice.game_key(seed, first_game + index)
+        _store_position(lanes, lane, starting_position(rules, seats, opener_of(first_game + index, seats)))
+        order = order_in(lane)
+        for seat in range(seats):
+            lanes.table_start[seat * LANES + lane] = players[orders[order, seat]].table_start
+
+    def fill_gap(turn: int) -> bool:
+        seat, lane = divmod(_chair(turn), LANES)
+        row, entrant = lanes.row[_chair(turn)], orders[order_in(lane), seat]
+        desk.game = first_game + lanes.game[lane]
+        move = learn(rules, desk, players, entrant, row - players[entrant].table_start, _standing(turn))
+        tables[row + _standing(turn) * stride] = move
+        return move != UNKNOWN
+
+    for index in range(games):
+        outcomes[index, TALLY] = 0
+    for lane in range(width):
+        start_game(lane, lane)
+    started, finished = width, 0
+    while finished < games:
+        _deal(rules, lanes, width, seats)
+
+        bidding, bids = width, 0
+        while bidding:
+            index, kept = 0, 0
+            while index < bidding:
+                index, kept = _take_turns(lanes, tables, stride, bids, index, bidding, kept)
+                if index < bidding and not fill_gap(lanes.queue[index]):
+                    return BAD_ANSWER
+            bidding, bids = kept, bids + 1
+
+        _settle(rules, lanes, width)
+
+        ended = 0
+        for lane in range(width):
+            lanes.queue[np.uint64(ended)] = lane
+            ended += lanes.over[lane]
+        for place in range(ended):
+            lane = lanes.queue[place]
+            index = lanes.game[lane]
+            if players_left(lanes.held[lane]) > 1:
+                desk.game = first_game + index
+                return ENDLESS
+            finished += outcomes[index, TALLY] == 0
+            outcomes[index, WINNER] = orders[order_in(lane), lanes.opener[lane]]
+            outcomes[index, TALLY] = lanes.tally[lane]
+            # With no games left to start, a lane repeats its last one until the others finish.
+            start_game(lane, started if started < games else index)
+            started += 1
+    return FINISHED

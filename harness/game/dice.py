@@ -1,0 +1,59 @@
+"""Counter-based randomness: every cup is a pure function of (seed, game, round, seat).
+
+Keys are 64-bit patterns, held as signed integers. Bots draw from streams that the dice never touch.
+"""
+
+import itertools
+
+import numpy as np
+
+from harness.game.cups import cup_of
+from harness.game.rules import FACES, MAX_DICE, MAX_SEATS
+from harness.support.jit import inline, kernel
+
+MAX_SEED = 2**63 - 1
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+_MULTIPLIERS = (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
+
+# A roll of `held` dice is a number from 6^held up to twice that: a 1, then the dice, in base six.
+_POWERS_OF_THREE = sum(3**held << 8 * held for held in range(MAX_DICE + 1))
+CUP_OF_ROLL = np.zeros(2 * FACES**MAX_DICE, np.uint16)
+for _held in range(MAX_DICE + 1):
+    CUP_OF_ROLL[FACES**_held : 2 * FACES**_held] = [
+        cup_of(dice) for dice in itertools.product(range(1, FACES + 1), repeat=_held)
+    ]
+
+
+@inline
+def draw(key: int, counter: int) -> int:
+    """Output number `counter` of the SplitMix64 generator that starts at `key`."""
+    bits = np.uint64(key) + np.uint64(counter) * _GOLDEN_RATIO
+    bits = (bits ^ bits >> np.uint64(30)) * _MULTIPLIERS[0]
+    bits = (bits ^ bits >> np.uint64(27)) * _MULTIPLIERS[1]
+    return np.int64(bits ^ bits >> np.uint64(31))  # type: ignore[return-value]
+
+
+@inline
+def game_key(seed: int, game: int) -> int:
+    """Both parts are scrambled before they meet, so no seed's games are a shifted copy of another's."""
+    return draw(draw(seed, 1) ^ draw(game, 2), 1)
+
+
+@inline
+def roll(key: int, round_number: int, seat: int, held: int) -> int:
+    """An index into `CUP_OF_ROLL`. Scaling 48 bits leaves each roll's chance right to 3 parts in 10^11."""
+    rolls = (_POWERS_OF_THREE >> 8 * held & 255) << held  # 6^held without a lookup, so that it vectorises
+    fraction = draw(key, 1 + MAX_SEATS * round_number + seat) & 2**48 - 1
+    return rolls + (fraction * rolls >> 48)
+
+
+@inline
+def stream_key(key: int, stream: int) -> int:
+    """The key of one of a game's random streams. The dice use only positive counters."""
+    return draw(key, -1 - stream)
+
+
+@kernel
+def uniform(key: int, counter: int) -> float:
+    """A number from 0 up to 1."""
+    return (draw(key, counter) & 2**53 - 1) / 2.0**53

@@ -1,0 +1,1 @@
+"""Playing by hand: the bid grid, provably fair dice and game records."""

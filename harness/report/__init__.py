@@ -1,0 +1,1 @@
+"""Plots and written summaries, made from DataFrames."""

@@ -1,0 +1,1 @@
+"""Matches, experiments, statistics, tuning and exports."""

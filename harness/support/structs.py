@@ -1,0 +1,133 @@
+"""C-like structs that read the same in plain Python and in compiled code.
+
+A struct reaches a kernel as one pointer, with no copying and no reference counting.
+"""
+
+import functools
+import inspect
+import itertools
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
+
+import numpy as np
+from numba import types
+from numba.core.datamodel.models import RecordModel
+from numba.core.errors import TypingError
+from numba.extending import overload_attribute, overload_method, register_model
+from numba.np.numpy_support import from_dtype
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Int32s = NDArray[np.int32]
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float64]
+
+
+class Struct(np.void):  # type: ignore[misc]
+    """Annotate fields as `int`, `float`, `bool`, a struct, or `Annotated[Ints | list[AStruct], *shape]`."""
+
+    layout: ClassVar[np.dtype[Any]]
+
+    def __init_subclass__(cls) -> None:
+        fields = {
+            name: _dtype_of(annotation)
+            for base in reversed(cls.__mro__[: cls.__mro__.index(Struct)])
+            for name, annotation in inspect.get_annotations(base).items()
+        }
+        # numpy's own alignment is lost on nested subclasses, so each field is padded to whole words.
+        offsets = [0, *itertools.accumulate(-(-dtype.itemsize // 8) * 8 for dtype in fields.values())]
+        spec = {"names": [*fields], "formats": [*fields.values()], "offsets": offsets[:-1]}
+        cls.layout = np.dtype((cls, spec | {"itemsize": offsets[-1]}))
+        for name, dtype in fields.items():
+            setattr(cls, name, _field_property(name, is_scalar=dtype.kind != "V"))
+
+    @classmethod
+    def array(cls, length: int) -> list[Self]:
+        """A zeroed numpy array of structs, typed as a list for the sake of its items."""
+        return np.zeros(length, cls.layout)  # type: ignore[return-value]
+
+    @classmethod
+    def new(cls) -> Self:
+        return cls.array(1)[0]
+
+    def __repr__(self) -> str:
+        names = [name for name in self.layout.names or () if not name.startswith("_")]
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+    __str__ = __repr__
+
+
+def _dtype_of(annotation: Any) -> np.dtype[Any]:
+    if get_origin(annotation) is Annotated:
+        container, *shape = get_args(annotation)
+        item = get_args(container)[-1]
+        return np.dtype((item.layout if get_origin(container) is list else get_args(item)[0], tuple(shape)))
+    if issubclass(annotation, Struct):
+        return annotation.layout  # type: ignore[no-any-return]
+    return np.dtype({int: np.int64, float: np.float64, bool: np.bool_}[annotation])
+
+
+def _field_property(name: str, *, is_scalar: bool) -> property:
+    def read(struct: Any) -> Any:
+        return struct[name].item() if is_scalar else struct[name]
+
+    def write(struct: Any, value: Any) -> None:
+        struct[name] = value
+
+    return property(read, write)
+
+
+class StructType(types.Record):
+    """numba's type for a struct together with its methods. Kernels see plain records, with fields alone."""
+
+    def __init__(self, struct: type[Struct]) -> None:
+        self.struct = struct
+        record = from_dtype(struct.layout)
+        fields = [
+            (name, {"type": _with_methods(struct.layout[name]), "offset": field.offset})
+            for name, field in record.fields.items()
+        ]
+        super().__init__(fields, record.size, record.aligned)
+        self.name = struct.__name__
+
+    def typeof(self, key: str) -> Any:
+        if key not in self.fields:
+            raise TypingError(f"{self.name} has no attribute '{key}'")
+        return super().typeof(key)
+
+
+register_model(StructType)(RecordModel)
+
+
+def _with_methods(dtype: np.dtype[Any]) -> Any:
+    if not issubclass(dtype.base.type, Struct):
+        return from_dtype(dtype)
+    item = StructType(dtype.base.type)
+    return types.NestedArray(item, dtype.shape) if dtype.shape else item
+
+
+def compile_members(*structs: type[Struct]) -> None:
+    """Make the structs' own methods and properties callable from compiled code."""
+    members = {
+        name: member
+        for struct in structs
+        for name, member in vars(struct).items()
+        if name not in (struct.layout.names or ()) and not name.startswith("__") and name != "layout"
+    }
+    for name, member in members.items():
+        register = overload_attribute if isinstance(member, property) else overload_method
+        register(StructType, name, strict=False, jit_options={"forceinline": True})(_finder(name, member))
+
+
+def _function_of(member: Any) -> Any:
+    return member.fget if isinstance(member, property) else member
+
+
+def _finder(name: str, member: Any) -> Callable[..., Any]:
+    @functools.wraps(_function_of(member))
+    def find(self: StructType, *args: Any, **kwargs: Any) -> Any:
+        if not hasattr(self.struct, name):
+            raise TypingError(f"{self.name} has no attribute '{name}'")
+        return _function_of(getattr(self.struct, name))
+
+    return find
