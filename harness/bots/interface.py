@@ -1,8 +1,10 @@
 """Declaring a bot: one function from a view and parameters to a move."""
 
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
 from harness.bots.views import FullView, NarrowView
@@ -143,7 +145,10 @@ def bot(function: Callable[..., int] | None = None, /, *, python: bool = False, 
             raise InputError(f"{name}: annotate the first argument as NarrowView or FullView.")
         declared = _declared_params(name, [argument for argument in others if argument], params)
         defaults = tuple(param.read(key, param.default) for key, param in declared.items())
-        return Bot(Strategy(function, views[0], declared, python), defaults, source=name)
+        strategy = Strategy(function, views[0], declared, python)
+        file = function.__code__.co_filename
+        in_users_file = not strategy.is_builtin and Path(file).is_file()
+        return Bot(strategy, defaults, source=f"{os.path.relpath(file)}:{name}" if in_users_file else name)
 
     return declare(function) if function else declare
 

@@ -73,7 +73,9 @@ class Counts:
         return b"".join(part.astype("<i8").tobytes() for part in (self.wins, self.events, self.order_wins))
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(self.wins + other.wins, self.events + other.events, self.order_wins + other.order_wins)
+        return type(self)(
+            self.wins + other.wins, self.events + other.events, self.order_wins + other.order_wins
+        )
 
     @property
     def games(self) -> int:

@@ -63,7 +63,9 @@ def describe_exception(error: BaseException) -> str:
     if isinstance(error, bdb.BdbQuit):
         return "was stopped in the debugger"
     package = str(Path(__file__).parents[1])
-    frames = [each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith(package)]
+    frames = [
+        each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith(package)
+    ]
     frames = [frame for frame in frames if frame.filename == frames[0].filename]
     place = f" at {frames[-1].filename}, line {frames[-1].lineno}" if frames else ""
     return f"raised {type(error).__name__} ({error}){place}"

@@ -39,6 +39,10 @@ from harness.support.structs import Bytes, Int32s, Ints, Struct
 LANES = 256
 CHAIRS = MAX_SEATS * LANES  # A chair is one seat of one lane: seat * LANES + lane.
 
+# For each roll, its packed faces above its cup. The kernel takes this as an argument: were it a constant,
+# the compiler would fetch from it with vector gathers, which many processors run at a crawl.
+HANDS = PACKED_FACES[dice.CUP_OF_ROLL].astype(np.int64) << 32 | dice.CUP_OF_ROLL
+
 
 class Lanes(Struct):
     """One block of memory, which lets the compiler see that no two columns overlap."""
@@ -47,6 +51,8 @@ class Lanes(Struct):
     key: Annotated[Ints, LANES]
     tally: Annotated[Ints, LANES]
     ending: Annotated[Ints, LANES]  # How the round ended: see `_ending`.
+    bits: Annotated[Ints, LANES]  # These two are of the seat being dealt.
+    hand: Annotated[Ints, LANES]
     held: Annotated[Int32s, LANES]
     had_one_die: Annotated[Int32s, LANES]
     opener: Annotated[Int32s, LANES]
@@ -56,7 +62,6 @@ class Lanes(Struct):
     over: Annotated[Bytes, LANES]
     queue: Annotated[Int32s, LANES]  # A turn for each lane that is still bidding.
     table_start: Annotated[Int32s, CHAIRS]
-    roll: Annotated[Int32s, CHAIRS]
     row: Annotated[Int32s, CHAIRS]  # The chair's table entry when no bid stands.
     next_turn: Annotated[Int32s, CHAIRS]  # The turn that follows a bid from the chair, less the bid.
 
@@ -95,7 +100,7 @@ def _store_position(lanes: Lanes, lane: int, position: Position) -> None:
 
 
 @inline
-def _deal(rules: Rules, lanes: Lanes, width: int, seats: int) -> None:
+def _deal(rules: Rules, lanes: Lanes, hands: Ints, width: int, seats: int) -> None:
     for lane in range(width):
         held, palifico = lanes.held[lane], lanes.palifico[lane] != 0
         calza_allowed = moves.round_allows_calza(rules, palifico, players_left(held))
@@ -103,18 +108,20 @@ def _deal(rules: Rules, lanes: Lanes, width: int, seats: int) -> None:
         lanes.queue[lane] = _turn(0, lanes.opener[lane] * LANES + lane)
         lanes.faces[lane] = 0
     for seat in range(seats):
+        if seat % dice.SEATS_A_DRAW == 0:
+            for lane in range(width):
+                lanes.bits[lane] = dice.round_bits(lanes.key[lane], rounds_in(lanes.tally[lane]), seat)
         for lane in range(width):
-            own = packed.get(lanes.held[lane], seat)
-            lanes.roll[seat * LANES + lane] = dice.roll(lanes.key[lane], rounds_in(lanes.tally[lane]), seat, own)
+            lanes.hand[lane] = dice.roll(lanes.bits[lane], seat, packed.get(lanes.held[lane], seat))
+        for lane in range(width):
+            lanes.hand[lane] = hands[np.uint64(lanes.hand[lane])]
         for lane in range(width):
             chair, held = seat * LANES + lane, lanes.held[lane]
-            seen = situation(0, packed.get(held, seat), False, False)
-            lanes.row[chair] = lanes.table_start[chair] + lanes.setting[lane] - seen
+            lanes.faces[lane] += lanes.hand[lane] >> 32
+            # The setting counts every die as unseen, so the chair's own come off it.
+            own = situation(lanes.hand[lane] & 2**32 - 1, -packed.get(held, seat), False, False)
+            lanes.row[chair] = lanes.table_start[chair] + lanes.setting[lane] + own
             lanes.next_turn[chair] = _turn(seat, next_player(held, seat) * LANES + lane)
-        for lane in range(width):
-            cup = dice.CUP_OF_ROLL[np.uint32(lanes.roll[seat * LANES + lane])]
-            lanes.row[seat * LANES + lane] += cup
-            lanes.faces[lane] += PACKED_FACES[cup]
 
 
 @inline
@@ -161,6 +168,7 @@ def play_in_lanes(
     first_game: int,
     outcomes: Ints,
     lanes: Lanes,
+    hands: Ints,
 ) -> int:
     """Fill `outcomes` [game, WINNER or TALLY] with consecutive games, and say how that ended."""
     games, seats = len(outcomes), len(players)
@@ -191,7 +199,7 @@ def play_in_lanes(
         start_game(lane, lane)
     started, finished = width, 0
     while finished < games:
-        _deal(rules, lanes, width, seats)
+        _deal(rules, lanes, hands, width, seats)
 
         bidding, bids = width, 0
         while bidding:

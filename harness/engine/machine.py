@@ -110,7 +110,12 @@ def show_reveal(round_: Round, view: FullView) -> None:
     """Add a settled round to a view's history."""
     past = view._rounds[round_.number]
     view._round_count = round_.number + 1
-    past.palifico, past.caller, past.call, past.count = round_.palifico, round_.mover, round_.call, round_.count
+    past.palifico, past.caller, past.call, past.count = (
+        round_.palifico,
+        round_.mover,
+        round_.call,
+        round_.count,
+    )
     _show_table(past, round_)
     for seat in range(MAX_SEATS):
         for face in range(FACES + 1):

@@ -92,7 +92,13 @@ def learn(
 
 @inline
 def look_up(
-    rules: Rules, desk: Desk, players: list[Player], tables: Bytes, entrant: int, situation: int, standing: int
+    rules: Rules,
+    desk: Desk,
+    players: list[Player],
+    tables: Bytes,
+    entrant: int,
+    situation: int,
+    standing: int,
 ) -> int:
     index = players[entrant].table_start + standing * bid_stride(rules, len(players)) + situation
     if tables[index] == UNKNOWN:

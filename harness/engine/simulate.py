@@ -8,7 +8,7 @@ from harness.bots.entry import RAISED
 from harness.bots.views import MAX_ROUNDS
 from harness.engine import faults
 from harness.engine.counts import Counts
-from harness.engine.lanes import play_in_lanes
+from harness.engine.lanes import HANDS, play_in_lanes
 from harness.engine.machine import Round
 from harness.engine.players import BAD_ANSWER, ENDLESS
 from harness.engine.table import Table
@@ -44,7 +44,7 @@ def play_games(table: Table, seed: int, games: range, *, logged: bool = False) -
 
         def run() -> tuple[int, list[Round]]:
             if not logged and all(bot.is_table for bot in table.bots):
-                return play_in_lanes(*arguments, workspace.lanes), []  # type: ignore[call-arg]
+                return play_in_lanes(*arguments, workspace.lanes, HANDS), []  # type: ignore[call-arg]
             capacity = len(games) * table.seats * _USUAL_ROUNDS_A_SEAT if logged else 1
             while True:
                 log = Round.array(capacity)

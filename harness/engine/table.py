@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from harness.bots.entry import fingerprint
-from harness.bots.interface import Bot
+from harness.bots.interface import Bot, Strategy
 from harness.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from harness.support.errors import InputError
 from harness.support.jit import inline
@@ -32,10 +32,18 @@ class Table:
     seating: str = "fixed"
 
     @classmethod
-    def of(cls, bots: Sequence[Bot], rules: Rules, seating: str = "fixed") -> Self:
+    def of(
+        cls,
+        bots: Sequence[Bot],
+        rules: Rules,
+        seating: str = "fixed",
+        known: dict[Strategy, str] | None = None,
+    ) -> Self:
+        """Pass one `known` dict for many tables, so that each strategy is fingerprinted once."""
         if not MIN_SEATS <= len(bots) <= MAX_SEATS:
             raise InputError(f"a table seats {MIN_SEATS} to {MAX_SEATS} players, not {len(bots)}.")
-        known = {strategy: fingerprint(strategy) for strategy in {bot.strategy for bot in bots}}
+        known = {} if known is None else known
+        known.update({each: fingerprint(each) for each in {bot.strategy for bot in bots} - known.keys()})
         fingerprints = tuple(known[bot.strategy] for bot in bots)
         return cls(tuple(bots), fingerprints, rules, choose(seating, SEATINGS, "seating"))
 
@@ -58,6 +66,11 @@ class Table:
         return replace(self, bots=tuple(bots), fingerprints=Table.of(bots, self.rules).fingerprints)
 
     def replay_command(self, seed: int, game: int) -> str:
+        if not all(bot.strategy.is_builtin or ":" in bot.source for bot in self.bots):
+            return (
+                f"harness.replay(bots, game={game}, seed={seed}, rules={self.rules.name!r}, "
+                f"dice={self.rules.dice}, seating={self.seating!r})"
+            )
         words = ["perudo", "replay", *(bot.spec for bot in self.bots), "--game", game, "--seed", seed]
         words += ["--rules", self.rules.name, "--dice", self.rules.dice, "--seating", self.seating]
         words += ["--python"] * any(bot.strategy.python for bot in self.bots)

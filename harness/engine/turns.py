@@ -82,7 +82,8 @@ def play_by_turns(
             round_.game = game
             machine.open_round(rules, round_, number, position)
             for seat in range(MAX_SEATS):
-                round_.cups[seat] = dice.CUP_OF_ROLL[dice.roll(key, number, seat, packed.get(position.held, seat))]
+                roll = dice.roll(dice.round_bits(key, number, seat), seat, packed.get(position.held, seat))
+                round_.cups[seat] = dice.CUP_OF_ROLL[roll]
             rounds_played += 1
 
             while True:

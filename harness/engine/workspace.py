@@ -38,7 +38,9 @@ class Workspace:
         ]
         players = Player.array(table.seats)
         for player, bot, entry, owner in zip(players, table.bots, self.entries, owners, strict=True):
-            for index, (value, param) in enumerate(zip(bot.values, bot.strategy.params.values(), strict=True)):
+            for index, (value, param) in enumerate(
+                zip(bot.values, bot.strategy.params.values(), strict=True)
+            ):
                 player.params.view(np.int64 if param.whole else np.float64)[index] = value
             player.address, player.is_narrow = entry.address, bot.is_narrow
             player.bluff, player.blunder = bot.bluff, bot.blunder

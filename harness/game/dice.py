@@ -12,6 +12,7 @@ from harness.game.rules import FACES, MAX_DICE, MAX_SEATS
 from harness.support.jit import inline, kernel
 
 MAX_SEED = 2**63 - 1
+SEATS_A_DRAW = 2
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _MULTIPLIERS = (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
 
@@ -40,11 +41,17 @@ def game_key(seed: int, game: int) -> int:
 
 
 @inline
-def roll(key: int, round_number: int, seat: int, held: int) -> int:
-    """An index into `CUP_OF_ROLL`. Scaling 48 bits leaves each roll's chance right to 3 parts in 10^11."""
-    rolls = (_POWERS_OF_THREE >> 8 * held & 255) << held  # 6^held without a lookup, so that it vectorises
-    fraction = draw(key, 1 + MAX_SEATS * round_number + seat) & 2**48 - 1
-    return rolls + (fraction * rolls >> 48)
+def round_bits(key: int, round_number: int, seat: int) -> int:
+    """The draw that a seat shares with its neighbour. Each takes half."""
+    return draw(key, 1 + (MAX_SEATS * round_number + seat) // SEATS_A_DRAW)
+
+
+@inline
+def roll(bits: int, seat: int, held: int) -> int:
+    """An index into `CUP_OF_ROLL`. Scaling 32 bits leaves each roll's chance right to 2 parts in 10^6."""
+    rolls = (_POWERS_OF_THREE >> 8 * held & 255) << (held & 7)  # 6^held with no lookup, so it vectorises
+    fraction = bits >> 32 * (seat % SEATS_A_DRAW) & 2**32 - 1
+    return rolls + (fraction * rolls >> 32)
 
 
 @inline

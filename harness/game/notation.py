@@ -7,9 +7,9 @@ from harness.game.rules import FACES, MAX_DICE, MAX_TOTAL
 from harness.support.errors import InputError
 
 _SMALL_NUMBERS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty"
-).split()  # fmt: skip  # noqa: SIM905
+    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
+)  # fmt: skip
 _NUMBERS = [*_SMALL_NUMBERS, *(f"twenty-{unit}" for unit in _SMALL_NUMBERS[:9]), "thirty"]
 FACE_NAME = dict(enumerate(("ace", "two", "three", "four", "five", "six"), 1))
 FACE_PLURAL = {face: name + ("es" if name == "six" else "s") for face, name in FACE_NAME.items()}

@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: help sweep test lint verify notebook notebooks bench results lock clean
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
+
+sweep: .venv/core.done ## Reproduce the threshold study into results/threshold-study
+	$(BIN)/perudo sweep experiments/threshold-study.toml
+
+test: .venv/dev.done ## Run the tests
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: .venv/dev.done ## Check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+verify: .venv/dev.done ## Run the slow checks: full solves, coverage, installs, the reader and the tuner
+	$(BIN)/pytest -m slow -s
+
+notebook: .venv/notebook.done ## Open the win-rates notebook
+	$(BIN)/jupyter lab notebooks/win-rates.ipynb
+
+notebooks: .venv/notebook.done ## Run both notebooks again and store their outputs
+	$(BIN)/jupyter nbconvert --to notebook --execute --inplace \
+		--ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+
+bench: .venv/bench.done ## Time every feature
+	$(BIN)/python experiments/benchmarks/features.py
+
+results: sweep ## Run every shipped experiment
+	for name in challenge-curve confidence-curve levels-by-table threshold-exact cross-table bluffing; do \
+		$(BIN)/perudo sweep experiments/$$name.toml || exit; done
+	$(BIN)/perudo tune experiments/tune-thresholds.toml
+	$(BIN)/perudo calibrate experiments/ladder.toml
+
+lock: ## Pin every dependency again (needs uv)
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file constraints.txt
+
+clean: ## Remove the environment and the checkpoints
+	rm -rf .venv results/*/.checkpoints
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+
+EXTRAS_dev := [dev,dask]
+EXTRAS_notebook := [notebook]
+EXTRAS_bench := [bench]
+
+.venv/%.done: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.$(EXTRAS_$*)'
+	@touch $@

@@ -1,0 +1,21 @@
+"""Progress bars, on stderr, in a terminal or a notebook."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+
+def progress_bar(label: str, total: int, *, unit: str | None = "games", shown: bool = True) -> "tqdm[Any]":
+    is_live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        desc=label,
+        total=total,
+        unit=f" {unit}",
+        unit_scale=True,
+        bar_format=None if unit else "{l_bar}{bar}| [{elapsed}<{remaining}]",
+        mininterval=0.2 if is_live else 10,  # A log file keeps every refresh.
+        miniters=0,
+        leave=False,
+        disable=not shown,
+    )
