@@ -1,7 +1,6 @@
 """Declaring a bot: one function from a view and parameters to a move."""
 
 import inspect
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,9 +8,11 @@ from typing import Any, Literal
 
 from harness.bots.views import FullView, NarrowView
 from harness.support.errors import InputError
+from harness.support.files import relative_path
 from harness.support.text import choose, read_number
 
 MAX_PARAMS = 16
+NO_FILE = "<python>"  # In place of a path, for a bot that was defined in a notebook or a function.
 
 
 @dataclass(frozen=True)
@@ -63,14 +64,23 @@ class Strategy:
 
 
 @dataclass(frozen=True)
+class Source:
+    """Where a bot can be found again, and the settings that it has there."""
+
+    name: str
+    file: Path | None
+    settings: Mapping[str, float]
+
+
+@dataclass(frozen=True)
 class Bot:
     """A strategy with a value for each parameter. Call it to change some: `threshold(challenge=0.2)`."""
 
     strategy: Strategy
     values: tuple[float, ...]
+    source: Source = field(compare=False)
     bluff: float = 0.0
     blunder: float = 0.0
-    source: str = field(default="", compare=False)  # How the command line names the strategy.
     nickname: str = field(default="", compare=False)
 
     @property
@@ -85,7 +95,8 @@ class Bot:
     @property
     def params(self) -> dict[str, float]:
         """The strategy's own parameters, and the mistakes that are switched on."""
-        return {name: value for name, value in self.settings.items() if value or name not in MISTAKES}
+        unused = {name for name in MISTAKES if not self.settings[name] and not self.source.settings[name]}
+        return {name: value for name, value in self.settings.items() if name not in unused}
 
     @property
     def is_narrow(self) -> bool:
@@ -96,16 +107,27 @@ class Bot:
         """Whether its move depends on the narrow view alone."""
         return self.is_narrow and not self.bluff and not self.blunder
 
+    def address(self, folder: Path = Path()) -> str:
+        """The text that names this bot's source, for someone in `folder`."""
+        if self.source.file:
+            return f"{relative_path(self.source.file, folder)}:{self.source.name}"
+        return self.source.name if self.strategy.is_builtin else f"{NO_FILE}:{self.source.name}"
+
+    @property
+    def _changes(self) -> str:
+        changed = [
+            f"{key}={value!r}" for key, value in self.settings.items() if value != self.source.settings[key]
+        ]
+        return f":{','.join(changed)}" if changed else ""
+
     @property
     def spec(self) -> str:
         """The text that names this very bot on the command line."""
-        declared = self.declared
-        changes = [f"{k}={v!r}" for k, v in self.settings.items() if v != declared[k].default]
-        return f"{self.source}:{','.join(changes)}" if changes else self.source
+        return self.address() + self._changes
 
     @property
     def name(self) -> str:
-        return self.nickname or self.spec
+        return self.nickname or self.source.name + self._changes
 
     def __call__(self, /, **changes: object) -> "Bot":
         declared, settings = self.declared, self.settings
@@ -146,9 +168,10 @@ def bot(function: Callable[..., int] | None = None, /, *, python: bool = False, 
         declared = _declared_params(name, [argument for argument in others if argument], params)
         defaults = tuple(param.read(key, param.default) for key, param in declared.items())
         strategy = Strategy(function, views[0], declared, python)
-        file = function.__code__.co_filename
-        in_users_file = not strategy.is_builtin and Path(file).is_file()
-        return Bot(strategy, defaults, source=f"{os.path.relpath(file)}:{name}" if in_users_file else name)
+        file = Path(function.__code__.co_filename).resolve()
+        can_be_loaded = not strategy.is_builtin and file.is_file() and function.__qualname__ == name
+        settings = dict(zip(declared, defaults, strict=True)) | dict.fromkeys(MISTAKES, 0.0)
+        return Bot(strategy, defaults, Source(name, file if can_be_loaded else None, settings))
 
     return declare(function) if function else declare
 

@@ -9,7 +9,7 @@ from harness.support.jit import inline
 from harness.support.structs import Floats, Ints, Struct, compile_members
 
 MAX_ROUNDS = 500  # Only right calzas prolong a game, and no honest table comes near this.
-MEMORY_SLOTS = 2048
+MEMORY_SLOTS = 8192
 
 
 class TableRules(Struct):
@@ -100,7 +100,8 @@ class FullView(NarrowView):
     seat: int
     seats: int
     dice: Annotated[Ints, MAX_SEATS]  # Each seat's dice; play passes to higher seats, and wraps round.
-    memory: Annotated[Floats, MEMORY_SLOTS]  # The bot's own; zero at the start of each game.
+    _memory: Annotated[Floats, MEMORY_SLOTS]
+    _memory_is_stale: bool
     _stream: int
     _draws: int
     _bid_count: int
@@ -117,6 +118,14 @@ class FullView(NarrowView):
     def history(self) -> list[PastRound]:
         """This game's finished rounds, oldest first."""
         return self._rounds[: self._round_count]
+
+    @property
+    def memory(self) -> Floats:
+        """The bot's own numbers, which are zero at the start of each game."""
+        if self._memory_is_stale:  # Cleared on first use, so that bots without memory don't pay for it.
+            self._memory[:] = 0.0
+            self._memory_is_stale = False
+        return self._memory[:]
 
     def random(self) -> float:
         """The next number, from 0 up to 1, of this seat's seeded stream."""

@@ -81,9 +81,7 @@ def settle(rules: Rules, round_: Round, position: Position, call: int) -> Positi
 @inline
 def begin_view(view: FullView, stream: int) -> None:
     """Forget the last game."""
-    view._stream, view._draws, view._round_count = stream, 0, 0
-    for slot in range(len(view.memory)):
-        view.memory[slot] = 0.0
+    view._stream, view._draws, view._round_count, view._memory_is_stale = stream, 0, 0, True
 
 
 @inline

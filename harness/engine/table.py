@@ -66,7 +66,7 @@ class Table:
         return replace(self, bots=tuple(bots), fingerprints=Table.of(bots, self.rules).fingerprints)
 
     def replay_command(self, seed: int, game: int) -> str:
-        if not all(bot.strategy.is_builtin or ":" in bot.source for bot in self.bots):
+        if not all(bot.strategy.is_builtin or bot.source.file for bot in self.bots):
             return (
                 f"harness.replay(bots, game={game}, seed={seed}, rules={self.rules.name!r}, "
                 f"dice={self.rules.dice}, seating={self.seating!r})"
@@ -79,7 +79,9 @@ class Table:
 
 @cache
 def _all_orders(seats: int) -> Ints:
-    return np.array([(0, *others) for others in itertools.permutations(range(1, seats))])
+    orders = np.array([(0, *others) for others in itertools.permutations(range(1, seats))])
+    # A stride that is coprime to their number, so that a short match samples them evenly too.
+    return orders[77 * np.arange(len(orders)) % len(orders)]
 
 
 @inline

@@ -10,6 +10,7 @@ from harness.game import packed
 from harness.game.moves import aces_count_for
 from harness.game.rules import ACES, FACES, MAX_DICE
 from harness.support.jit import inline
+from harness.support.structs import Ints
 
 CUP_DICE = [
     dice
@@ -34,6 +35,19 @@ CUP_CHANCE = np.array(
 
 def cup_of(dice: Iterable[int]) -> int:
     return _NUMBER[tuple(sorted(dice))]
+
+
+_BY_FACES = np.argsort(PACKED_FACES)
+_SORTED_FACES = PACKED_FACES[_BY_FACES]
+
+
+@inline
+def cup_showing(showing: Ints) -> int:
+    """The cup with this row of `SHOWING`."""
+    faces = 0
+    for face in range(1, FACES + 1):
+        faces += showing[face] * packed.unit(face - 1)
+    return int(_BY_FACES[np.searchsorted(_SORTED_FACES, faces)])
 
 
 @inline
