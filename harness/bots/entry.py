@@ -54,16 +54,20 @@ def entry_of(bot: Bot, code_fingerprint: str) -> Entry:
     return Entry(_Callback(_compiled[code_fingerprint].address))
 
 
+def checked_move(answer: Any) -> int:
+    """What a plain Python bot returned, if it is a move at all."""
+    if isinstance(answer, bool) or not hasattr(answer, "__index__") or abs(answer) >= -RAISED:
+        raise TypeError(f"it returned {answer!r}, not DUDO, CALZA or bid(quantity, face)")
+    return operator.index(answer)
+
+
 def _python_entry(bot: Bot) -> Entry:
     layout = bot.strategy.view.layout
     memory = ctypes.c_char * layout.itemsize
 
     def call(view_address: int, _params_address: int) -> int:
         try:
-            move = bot.decide(np.frombuffer(memory.from_address(view_address), layout)[0])
-            if isinstance(move, bool) or not hasattr(move, "__index__") or abs(move) >= -RAISED:
-                raise TypeError(f"it returned {move!r}, not DUDO, CALZA or bid(quantity, face)")
-            return operator.index(move)
+            return checked_move(bot.decide(np.frombuffer(memory.from_address(view_address), layout)[0]))
         except BaseException as error:
             entry.failure = error
             return RAISED

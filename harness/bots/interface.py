@@ -129,10 +129,14 @@ class Bot:
     def name(self) -> str:
         return self.nickname or self.source.name + self._changes
 
+    def parameter(self, spelling: str) -> str:
+        """The declared name of a parameter."""
+        return choose(spelling, self.declared, f"{self.strategy.name} parameter")
+
     def __call__(self, /, **changes: object) -> "Bot":
         declared, settings = self.declared, self.settings
         for key, value in changes.items():
-            name = choose(key, declared, f"{self.strategy.name} parameter")
+            name = self.parameter(key)
             settings[name] = declared[name].read(name, value)
         *values, bluff, blunder = settings.values()
         changed = replace(self, values=tuple(values), bluff=bluff, blunder=blunder, nickname="")

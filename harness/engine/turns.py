@@ -1,5 +1,6 @@
 """The general game loop: one game at a time, for any bots, with an optional log of every round."""
 
+from harness.bots.interface import Bot
 from harness.bots.mistakes import with_mistakes
 from harness.bots.views import MAX_ROUNDS, FullView
 from harness.engine import machine
@@ -28,7 +29,7 @@ _MISTAKES_STREAM = MAX_SEATS  # The streams below it are the seats' own.
 
 
 @inline
-def after_mistakes(rules: Rules, round_: Round, bot: Player, move: int, game_key: int) -> int:
+def after_mistakes(rules: Rules, round_: Round, bot: Player | Bot, move: int, game_key: int) -> int:
     if bot.bluff == 0 and bot.blunder == 0:
         return move
     turn = round_.number * (moves.MAX_BIDS + 1) + round_.bid_count

@@ -70,3 +70,11 @@ def check_range(what: str, value: int, low: int, high: int) -> int:
 
 def plural(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def with_error(value: float, se: float, decimals: int = 4) -> str:
+    """An estimate and its standard error. An exact value stands alone, and NaN is unknown."""
+    if math.isnan(value):
+        return "-"
+    error = "" if se == 0 else " ± ?" if math.isnan(se) else f" ± {max(se, 10**-decimals):.{decimals}f}"
+    return f"{value:.{decimals}f}{error}"

@@ -25,7 +25,6 @@ from harness.game.cups import cup_showing
 from harness.support.jit import inline, subroutine
 from harness.support.structs import Floats
 
-
 _FLOOR = 1e-4  # No raise is impossible, so no posterior underflows.
 
 

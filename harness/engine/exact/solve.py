@@ -46,6 +46,11 @@ class Solution:
     openers: Ints  # [position]
     chances: Floats  # [position, seat]
 
+    @property
+    def expected(self) -> Floats:
+        """`start`, averaged over the orders and openers."""
+        return np.asarray(self.start.mean(axis=(0, 1)))
+
 
 def check_solvable(table: Table) -> None:
     for bot in table.bots:

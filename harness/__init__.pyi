@@ -1,0 +1,28 @@
+from .bots.interface import Bot, Param, bot
+from .bots.views import FullView, NarrowView
+from .game.moves import CALZA, DUDO, bid
+from .game.rules import Rules
+from .play.grid_plot import plot_odds
+from .play.odds import Odds, odds
+from .play.replay import Replay, replay, replay_cell
+from .play.verify import verify
+from .report.curves import plot_effect, plot_win_rate
+from .report.heat_maps import plot_cross_table, plot_heat_map
+from .report.levels import plot_bids, plot_levels
+from .report.profiles import plot_profile
+from .runs import calibrate, sweep, tune
+from .study.catalog import get_bot
+from .study.contract import check
+from .study.exact import Exact, exact, positions
+from .study.export import export
+from .study.match import Match, match
+from .study.results import Results, load
+from .support.errors import BotError, InputError, PerudoError
+
+__all__ = [
+    "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Match", "NarrowView", "Odds",
+    "Param", "PerudoError", "Replay", "Results", "Rules", "bid", "bot", "calibrate", "check", "exact",
+    "export", "get_bot", "load", "match", "odds", "plot_bids", "plot_cross_table", "plot_effect",
+    "plot_heat_map", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate", "positions", "replay",
+    "replay_cell", "sweep", "tune", "verify",
+]  # fmt: skip

@@ -1,0 +1,58 @@
+"""The `perudo` command: parse, call the library, print. Heavy imports wait until a command runs."""
+
+import contextlib
+import io
+import os
+import sys
+from typing import NoReturn
+
+import typer
+
+from harness.cli import by_hand, experiments, tables
+from harness.support.errors import PerudoError
+
+_INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Study and tune Perudo (Liar's Dice) bots.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _commands in (tables.app, experiments.app, by_hand.app):
+    app.add_typer(_commands)
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status. Whatever a user can mend is reported in one line."""
+    try:
+        return app(arguments or ["--help"], prog_name="perudo", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        message, status = f"{error.format_message()} See --help.", error.exit_code
+    except PerudoError as error:
+        message, status = str(error), error.exit_status
+    except OSError as error:
+        message, status = (
+            f"{error.filename or 'cannot write'}: {error.strerror or error}. Mend that, and run again.",
+            1,
+        )
+    one_line = " ".join(message.split())
+    print(
+        "error:",
+        "".join(char if char.isprintable() else repr(char)[1:-1] for char in one_line),
+        file=sys.stderr,
+    )
+    return status
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    status = run(sys.argv[1:])
+    if status == _INTERRUPTED:
+        print("Stopped. An experiment resumes when the same command is run again.", file=sys.stderr)
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)  # A normal exit would wait for any thread that a user's bot has stuck in a loop.

@@ -1,0 +1,109 @@
+"""Commands about experiments: init, sweep, tune, calibrate and export."""
+
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import harness
+from harness.cli import options
+from harness.cli.output import bots_print_aside, show_json, show_table
+from harness.support.errors import InputError
+from harness.support.files import write_file
+
+app = typer.Typer()
+
+
+@app.command()
+def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("experiment.toml")) -> None:
+    """Write a commented experiment file to start from."""
+    if file.exists() or file.suffix.lower() != ".toml":
+        raise InputError(
+            f"{file} {'already exists' if file.exists() else 'must end in .toml'}. Choose another name."
+        )
+    write_file(file, resources.files("harness.study").joinpath("starter.toml").read_bytes())
+    print(f"Wrote {file}. Edit it, then run: perudo sweep {file}")
+
+
+@app.command()
+def sweep(
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="By default, the threshold study.")] = None,
+    out: options.Out = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    fresh: options.Fresh = False,
+    json: options.Json = False,
+) -> None:
+    """Run an experiment, into tables, plots and a report."""
+    with bots_print_aside(json):
+        results = harness.sweep(file, out=out, jobs=jobs, scheduler=scheduler, fresh=fresh)
+    _show(results, json)
+
+
+@app.command()
+def tune(
+    file: options.File,
+    out: options.Out = None,
+    seed: options.OwnSeed = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    fresh: options.Fresh = False,
+    json: options.Json = False,
+) -> None:
+    """Search for a bot's strongest parameters."""
+    with bots_print_aside(json):
+        results = harness.tune(file, out=out, seed=seed, jobs=jobs, scheduler=scheduler, fresh=fresh)
+    _show(results, json)
+
+
+@app.command()
+def calibrate(
+    file: options.File,
+    out: options.Out = None,
+    seed: options.OwnSeed = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    fresh: options.Fresh = False,
+    json: options.Json = False,
+) -> None:
+    """Find settings for levels of given difficulty."""
+    from harness.study.export import why_not_exportable
+
+    with bots_print_aside(json):
+        results = harness.calibrate(file, out=out, seed=seed, jobs=jobs, scheduler=scheduler, fresh=fresh)
+    _show(results, json)
+    if why_not_exportable(results):
+        raise typer.Exit(1)
+
+
+@app.command()
+def export(
+    results: Annotated[Path, Argument(metavar="RESULTS", help="A folder of results.", show_default=False)],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help=".json or .toml; by default RESULTS/bots.json.")
+    ] = None,
+    cases: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write test cases for a port, as JSON.")
+    ] = None,
+) -> None:
+    """Write the levels of some results as a config file."""
+    print(f"Wrote {harness.export(results, out, cases=cases)}" + (f" and {cases}." if cases else "."))
+
+
+def _show(results: "harness.Results", as_json: bool) -> None:
+    from harness.report import summaries
+
+    if as_json:
+        return show_json(summaries.as_dict(results))
+    if results.kind == "tune":
+        print(*summaries.tune_verdict(results), sep="\n", end="\n\n")
+    title, rows = summaries.headline(results)
+    print(title)
+    show_table(rows[: summaries.MOST_ROWS])
+    if len(rows) > summaries.MOST_ROWS:
+        print(f"... and {len(rows) - summaries.MOST_ROWS:,} more rows.")
+    print(f"\n{summaries.scoring(results)}\nThe tables, plots and report.md are in {results.folder}.")
+    if status := summaries.export_status(results):
+        print(status)

@@ -1,0 +1,28 @@
+"""The arguments and flags that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+BOT_HELP = (
+    "A BOT is jumpy, steady, patient, threshold, minimal, random or reader; a level of an export, "
+    "bots.json:Patient; or your own, my_bot.py:name. Set parameters as in threshold:challenge=0.2,bluff=5%."
+)
+
+Bots = Annotated[list[str], Argument(metavar="BOT BOT...", help="Two to six bots.", show_default=False)]
+Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same games.")]
+Jobs = Annotated[int | None, Option(metavar="J", help="Workers; by default one for each core.")]
+Rules = Annotated[
+    str,
+    Option(metavar="NAME", help="perudo, classic or strict, with any switches: strict:calza_heads_up=yes."),
+]
+Dice = Annotated[int, Option(metavar="D", help="The dice that each player starts with, 1 to 5.")]
+Seating = Annotated[str, Option(metavar="all|fixed", help="Every seat order evenly, or clockwise as given.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Python = Annotated[bool, Option("--python", help="Run your bots as plain Python, for print and breakpoint.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="The folder for results; by default results/NAME.")]
+Fresh = Annotated[bool, Option("--fresh", help="Play every game again, instead of reusing checkpoints.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")]
+OwnSeed = Annotated[int | None, Option(metavar="S", help="Replaces the file's seed.")]
+File = Annotated[Path, Argument(metavar="FILE", help="A TOML file.", show_default=False)]

@@ -1,0 +1,24 @@
+"""The record of a game played by hand."""
+
+from typing import Any
+
+from harness.play.fair_dice import sha256
+from harness.play.game import Game
+from harness.play.replay import Replay
+
+RECORD_FORMAT = 1
+
+
+def replay_of(game: Game, players: list[str]) -> Replay:
+    return Replay(game.rules, players, game.stories, game.winner)
+
+
+def record_of(game: Game, players: list[str]) -> dict[str, Any]:
+    return {
+        "format": RECORD_FORMAT,
+        "commitment": sha256(game.dice.server_seed),
+        "server_seed": game.dice.server_seed,
+        "client_seed": game.dice.client_seed,
+        "opening_rolls": game.opening_rolls,
+        **replay_of(game, players).to_dict(),
+    }

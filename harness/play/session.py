@@ -1,0 +1,141 @@
+"""Playing against bots in a terminal."""
+
+import secrets
+import shlex
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from harness.bots.interface import Bot
+from harness.bots.views import MAX_ROUNDS
+from harness.engine.machine import unseen_by_mover
+from harness.engine.story import RoundStory, Turn
+from harness.game import moves
+from harness.game.notation import read_move, spell
+from harness.game.rules import MAX_SEATS, Rules
+from harness.play.fair_dice import FairDice, sha256
+from harness.play.game import Game
+from harness.play.grid import grid_of
+from harness.play.narration import Narrator, seat_names
+from harness.play.odds import Odds
+from harness.play.opponent import Opponent
+from harness.play.record import record_of
+from harness.support.errors import BotError, InputError
+from harness.support.files import to_json, write_file
+
+_YOU = 0
+_QUIT = ("quit", "q", "exit")
+_HELP = "Bid as in 'five sixes', '5 6s' or '5x6'. Or type dudo (d), calza (c) or quit (q)."
+
+
+class Session:
+    def __init__(self, bots: Sequence[Bot], rules: Rules, record: Path | None, console: Console) -> None:
+        if not 1 <= len(bots) < MAX_SEATS:
+            raise InputError(f"you can play 1 to {MAX_SEATS - 1} bots, not {len(bots)}.")
+        self._bots, self._rules, self._console = bots, rules, console
+        self._narrator = Narrator(seat_names(["You", *(bot.name for bot in bots)]))
+        self._server_seed, self._client_seed = secrets.token_hex(32), secrets.token_hex(8)
+        self._commitment = sha256(self._server_seed)
+        self._path = record or Path("games", f"{datetime.now():%Y-%m-%d-%H%M%S}-{self._commitment[:6]}.json")
+        self._moves: list[int] = []
+
+    def run(self) -> None:
+        """However the game ends, the server seed is revealed and the record is saved."""
+        if self._path.suffix.lower() != ".json" or self._path.exists():
+            raise InputError(f"the record needs a new file that ends in .json, which {self._path} is not.")
+        write_file(self._path, "")  # Find out now, not after the game, if it cannot be saved.
+        self._path.unlink()
+        try:
+            self._say(
+                "The SHA-256 of the secret server seed, which fixes the dice with yours:", self._commitment
+            )
+            self._client_seed = self._ask_seed() or self._client_seed
+            self._say(f"Your seed is {self._client_seed}", _HELP)
+            self._play(self._new_game())
+        except (EOFError, KeyboardInterrupt):
+            self._say("\nThe game is abandoned.")
+        finally:
+            self._finish()
+
+    def _new_game(self) -> Game:
+        return Game(self._rules, len(self._bots) + 1, FairDice(self._server_seed, self._client_seed))
+
+    def _say(self, *lines: str | Text) -> None:
+        for line in lines:
+            self._console.print(Text(line) if isinstance(line, str) else line, soft_wrap=True)
+
+    def _ask(self, prompt: str) -> str:
+        answer = self._console.input(Text(prompt, "bold")).strip()
+        if answer.casefold() in _QUIT:
+            raise EOFError
+        return answer
+
+    def _ask_seed(self) -> str:
+        while not (seed := self._ask("Your seed (any text, or Enter to have one made): ")).isprintable():
+            self._say("Use printable characters.")
+        return seed
+
+    def _play(self, game: Game) -> None:
+        opponents = {seat: Opponent(bot, seat, game) for seat, bot in enumerate(self._bots, 1)}
+        self._say(self._narrator.opening(game.opening_rolls, game.round.opener))
+        while game.winner is None:
+            round_ = game.round
+            if round_.number == MAX_ROUNDS:
+                raise BotError(f"the game had not ended after {MAX_ROUNDS} rounds.")
+            self._say(*self._narrator.heading(game.story))
+            while not round_.call:
+                seat = round_.mover
+                move = self._ask_move(game) if seat == _YOU else opponents[seat].move()
+                self._moves.append(move)
+                game.play(move)
+                self._say(self._narrator.turn(Turn(seat, move)))
+            self._say(*self._narrator.reveal(RoundStory.of(round_, game.seats)))
+        self._say(
+            Text(
+                "\nYou win." if game.winner == _YOU else f"\n{self._narrator.names[game.winner]} wins.",
+                "bold",
+            )
+        )
+
+    def _ask_move(self, game: Game) -> int:
+        round_, story = game.round, game.story
+        cup = story.cups[_YOU]
+        odds = Odds.of(
+            game.rules, cup, unseen_by_mover(round_), round_.standing, round_.palifico, round_.calza_allowed
+        )
+        self._console.print("", grid_of(odds, whole=False))
+        bids = ", ".join(f"{spell(move)} ({self._narrator.names[seat]})" for seat, move in story.turns)
+        self._say(
+            f"Bids: {bids or 'none yet'}",
+            self._narrator.dice_counts(story),
+            Text(f"Your cup: {' '.join(map(str, cup))}", "bold"),
+        )
+        choices = ["bid"] * bool(odds.raises) + [
+            spell(call) for call in (moves.DUDO, moves.CALZA) if not game.objection(call)
+        ]
+        while True:
+            try:
+                move = read_move(self._ask(f"Your move ({', '.join(choices)}): "))
+            except InputError:
+                self._say(f"That is not a move. {_HELP}")
+            else:
+                if not (objection := game.objection(move)):
+                    return move
+                self._say(f"Not allowed: {objection}.")
+            lowest = ", ".join(map(spell, game.lowest_raises()))
+            self._say(f"The lowest raises: {lowest}." if lowest else "No raise is legal, so you must call.")
+
+    def _finish(self) -> None:
+        # The moves are played again, since an interrupt may have left the game half-way through one.
+        game = self._new_game()
+        for move in self._moves:
+            game.play(move)
+        try:
+            write_file(self._path, to_json(record_of(game, list(self._narrator.names))))
+        finally:
+            self._say("The server seed was:", self._server_seed)
+        self._say("The record is saved. To check the dice and the moves:")
+        self._say(shlex.join(["perudo", "verify", str(self._path), "--commitment", self._commitment]))

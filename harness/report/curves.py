@@ -1,0 +1,114 @@
+"""Win rate against one parameter."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from harness.report import style
+from harness.study.analysis import rows_with
+from harness.study.measures import Z, proportion
+from harness.study.results import Results
+from harness.study.setups import SETUP_COLUMNS
+from harness.support.errors import InputError
+from harness.support.text import choose
+
+_MOST_POINTS = 12  # More than this are drawn as steps in a band.
+_SERIES = ["stage", *SETUP_COLUMNS, "bot"]
+
+
+def plot_win_rate(results: Results, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Win rate against a swept parameter, by default the first, for each stage and setup.
+
+    Other parameters are held at the values that the levels share, or else averaged over.
+    """
+    parameter = _parameter(results, parameter)
+    held = _shared_by_levels(results, parameter)
+    if held is None:
+        return plot_effect(results, parameter, ax=ax)
+    cells = results.cells[rows_with(results.cells, held)]
+    series = [
+        (style.describe({"stage": rows["stage"].iloc[0]} | values) + f" ({style.sample_label(rows)})", rows)
+        for values, rows in style.split(cells, _SERIES)
+    ]
+    curves = [(label, rows.assign(value=rows[parameter])) for label, rows in reversed(series)]
+    levels = cells.dropna(subset="level").drop_duplicates("level").set_index("level")[parameter]
+    if (original := results.label["original"]) and (
+        rates := pd.Series(original["win_rate"]).reindex(levels.index).dropna()
+    ).size:
+        figures = pd.DataFrame(proportion(rates.to_numpy() * original["games"], original["games"]))
+        curves.append(
+            (
+                f"original study ({original['games']:,} games)",
+                figures.assign(value=levels[rates.index].to_numpy()),
+            )
+        )
+    ax = _draw(style.axes_or_new(ax), cells, curves)
+    if 0 < len(levels) == levels.nunique() == cells[parameter].nunique():
+        ax.set_xticks(levels, [f"{value:g}\n{style.plain(level)}" for level, value in levels.items()])
+    ax.set_xlabel(parameter + (f" (with {style.describe(held)})" if held else ""))
+    return ax
+
+
+def plot_effect(results: Results, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """A parameter's main effect in the largest stage: the win rate, averaged over the rest of the grid."""
+    parameter, results = _parameter(results, parameter), results.where(stage=results.largest_stage)
+    effects = results.effects[results.effects["parameter"] == parameter]
+    reach = Z * effects["win_rate_se"]
+    effects = effects.assign(ci_low=effects["win_rate"] - reach, ci_high=effects["win_rate"] + reach)
+    sample = f"{style.plain(results.largest_stage)} ({style.sample_label(results.cells)})"
+    curves = [(style.describe(values) or sample, rows) for values, rows in style.split(effects, _SERIES)]
+    ax = _draw(style.axes_or_new(ax), results.cells, curves)
+    ax.set_xlabel(
+        parameter + (" (mean over the rest of the grid)" if len(results.label["swept"]) > 1 else "")
+    )
+    return ax
+
+
+def _parameter(results: Results, name: str | None) -> str:
+    if not results.swept:
+        raise InputError(f"{results.name} sweeps no parameter. Try plot_levels or plot_cross_table.")
+    return choose(name or results.swept[0], results.swept, "swept parameter")
+
+
+def _shared_by_levels(results: Results, parameter: str) -> dict[str, Any] | None:
+    """A value for each other parameter, which picks one line of cells. None if there is no such line."""
+    columns = results.cells.columns
+    others = [
+        name
+        for name in columns[columns.get_loc("in_grid") + 1 : columns.get_loc("games")]
+        if name != parameter
+    ]
+    grid, levels = results.cells[results.cells["in_grid"]], results.cells.dropna(subset="level")
+    held = {}
+    for name in (
+        style.varying(results.cells, others) if results.cells["bot"].nunique() == 1 else results.swept
+    ):
+        shared = grid[name].unique() if name not in results.swept else levels[name].unique()
+        if name != parameter:
+            if len(shared) != 1 or shared[0] not in grid[name].to_numpy():
+                return None
+            held[name] = float(shared[0])
+    return held
+
+
+def _draw(ax: Axes, cells: pd.DataFrame, curves: list[tuple[str, pd.DataFrame]]) -> Axes:
+    values = np.unique(np.concatenate([rows["value"] for _, rows in curves]))
+    is_dense, gap = len(values) > _MOST_POINTS, np.diff(values).min(initial=np.ptp(values))
+    handles = []
+    for index, (label, rows) in enumerate(curves):
+        rows = rows.sort_values("value")
+        figures = rows["win_rate"], rows["ci_low"], rows["ci_high"]
+        if is_dense and len(rows) > _MOST_POINTS:
+            handles.append(style.draw_steps(ax, rows["value"], *figures, index, label))
+        else:
+            aside = 0 if is_dense else gap * min(0.07, 0.5 / len(curves)) * (index - (len(curves) - 1) / 2)
+            handles.append(style.draw_points(ax, rows["value"] + aside, *figures, index, label))
+    if not is_dense:
+        ax.set_xticks(values, [f"{value:g}" for value in values])
+    for players in cells["players"].unique():
+        style.draw_chance(ax, 1 / players)
+    ax.set_ylabel(style.score_label(cells))
+    style.draw_legend(ax, handles)
+    return ax

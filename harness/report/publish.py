@@ -1,0 +1,135 @@
+"""Choosing the plots that suit an experiment, and writing them with its report."""
+
+import io
+import itertools
+import math
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from harness.report import style
+from harness.report.curves import plot_effect, plot_win_rate
+from harness.report.heat_maps import plot_cross_table, plot_heat_map
+from harness.report.levels import plot_bids, plot_levels
+from harness.report.profiles import plot_profile
+from harness.report.written import report_of
+from harness.study.results import Results
+from harness.study.setups import SETUP_COLUMNS
+from harness.support.files import write_file
+
+REPORT_FILE = "report.md"
+_PLOTS = ("win-rate", "effects", "heat-maps", "cross-table", "levels", "bids", "profiles")
+# Without a date or a version in them, the files stay the same from run to run.
+_METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None, "Creator": None, "Producer": None}}
+PLOT_FILES = [f"{name}.{extension}" for name in _PLOTS for extension in _METADATA]
+_MOST_PANELS, _MOST_SLICES, _PANELS_A_ROW = 12, 6, 3
+
+
+class _Panel(NamedTuple):
+    title: str
+    draw: Callable[..., Any]  # Given `ax`.
+
+
+def publish(results: Results) -> None:
+    drawn = []
+    for name, panels in _panels_by_plot(results).items():
+        if shown := list(itertools.islice(panels, _MOST_PANELS + 1)):
+            _write_figure(results, name, shown)
+            drawn.append(name)
+    write_file(results.folder / REPORT_FILE, report_of(results, drawn))
+
+
+def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
+    cells, swept = results.cells, results.swept
+    has_levels = cells["level"].notna().any() and results.kind != "tune"
+    is_cross_table = not swept and min(cells["reference"].nunique(), cells["bot"].nunique()) > 1
+    plots: dict[str, Iterator[_Panel]] = {}
+    if swept:
+        plots["win-rate"] = _panels(
+            results, plot_win_rate, _crowding(results, "stage", ["seating", "players"])
+        )
+    if len(swept) > 1:
+        apart = _crowding(results, "seating", ["seating", "players"])
+        plots["effects"] = (
+            panel for name in swept for panel in _panels(results, partial(plot_effect, parameter=name), apart)
+        )
+        plots["heat-maps"] = _heat_map_panels(results)
+    if is_cross_table or not (swept or has_levels or results.kind == "tune"):
+        plots["cross-table"] = _panels(
+            results, plot_cross_table, [c for c in SETUP_COLUMNS if c != "reference"]
+        )
+    if has_levels:
+        levels = results.where(level=list(results.levels))
+        if not swept:
+            plots["levels"] = _panels(levels, plot_levels, ["seating", "rules", "dice", "reference"])
+        plots["bids"] = _panels(levels, plot_bids, ["seating", "rules", "dice", "reference"])
+    if results.kind == "tune":
+        plots["profiles"] = (
+            _Panel("", partial(plot_profile, results, name)) for name in results.plateaus["parameter"]
+        )
+    return plots
+
+
+def _crowding(results: Results, also: str, apart: list[str]) -> list[str]:
+    """The columns that get a panel for each value: `apart`, and more until no panel runs out of colours."""
+    together = [column for column in ("bot", "reference", "dice", "rules") if column not in apart]
+    while together and math.prod(
+        results.cells[column].nunique() for column in {also, *together} - {*apart}
+    ) > len(style.COLOURS):
+        apart = [*apart, together.pop()]
+    return apart
+
+
+def _panels(results: Results, plot: Callable[..., Any], columns: Sequence[str]) -> Iterator[_Panel]:
+    cells = results.cells[results.cells["in_grid"]] if results.swept else results.cells
+    for values, _ in style.split(cells, columns):
+        yield _Panel(style.describe(values), partial(plot, results.where(**values)))
+
+
+def _heat_map_panels(results: Results) -> Iterator[_Panel]:
+    """The two finest parameters are the axes. A few values of the next get a panel each."""
+    results = results.where(stage=results.largest_stage, in_grid=True)
+    cells = results.cells
+    x, y, *rest = sorted(results.swept, key=lambda name: -cells[name].nunique())
+    span = min((cells["win_rate"] - 1 / cells["players"]).abs().max(), 1 / cells["players"].max())
+    for name in rest[:1]:
+        values = np.sort(cells[name].unique())
+        results = results.where(
+            **{name: values[np.linspace(0, len(values) - 1, _MOST_SLICES).round().astype(int)].tolist()}
+        )
+    plot = partial(plot_heat_map, x=x, y=y, span=span)
+    for title, draw in _panels(results, plot, [*SETUP_COLUMNS, "bot", *rest[:1]]):
+        yield _Panel(title + (f"\n(mean over {', '.join(rest[1:])})" if rest[1:] else ""), draw)
+
+
+def _write_figure(results: Results, name: str, panels: list[_Panel]) -> None:
+    count = min(len(panels), _MOST_PANELS)
+    columns = 2 if count == 4 else min(count, _PANELS_A_ROW)
+    rows = math.ceil(count / columns)
+    width, height = (8.5, 6.5) if name == "cross-table" else (6.6, 4.4) if count == 1 else (4.9, 3.9)
+    figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
+    shares_scale = name == "heat-maps" and not style.varying(results.cells, ["seating", "players"])
+    for index, (title, draw) in enumerate(panels[:count]):
+        is_last_in_row = (index + 1) % columns == 0 or index + 1 == count
+        ax = draw(
+            ax=figure.add_subplot(rows, columns, index + 1),
+            **{"colour_bar": is_last_in_row} if shares_scale else {},
+        )
+        ax.set_title(title, size="medium")
+    if name in ("effects", "levels", "bids") and not style.varying(results.cells, ["seating"]):
+        low, high = min(ax.get_ylim()[0] for ax in figure.axes), max(ax.get_ylim()[1] for ax in figure.axes)
+        for ax in figure.axes:
+            ax.set_ylim(low, high)
+    if len(panels) > count:
+        figure.suptitle(f"The first {count} panels. Draw others from Python.", size="medium")
+    for extension, metadata in _METADATA.items():
+        content = io.BytesIO()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            figure.savefig(content, format=extension, dpi=150, metadata=metadata)
+        figure.set_layout_engine("none")  # Laid out once, for both formats.
+        write_file(results.folder / f"{name}.{extension}", content.getvalue())

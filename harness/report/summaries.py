@@ -1,0 +1,174 @@
+"""The tables and sentences that both the report and the commands show, as plain text."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from harness.study.export import why_not_exportable
+from harness.study.results import Results
+from harness.study.setups import LONE_REFERENCE, SETUP_COLUMNS, weakness_sign
+from harness.support.text import with_error
+
+MOST_ROWS = 30
+
+
+class TextTable(NamedTuple):
+    title: str
+    rows: list[dict[str, str]]  # By heading.
+
+
+def settings_text(settings: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {value:g}" for name, value in settings.items())
+
+
+def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
+    return frame.to_dict("records")
+
+
+def setup_of(results: Results, row: Mapping[str, Any]) -> dict[str, str]:
+    """The columns that tell one setup from another."""
+    return {column.capitalize(): str(row[column]) for column in results.varied_setup}
+
+
+def tune_of(results: Results, cell: Mapping[str, Any]) -> str:
+    bot = [cell["bot"]] * (len(results.label["bots"]) > 2 or not results.swept)
+    settings = [settings_text({name: cell[name] for name in results.swept})] * bool(
+        results.swept and cell["in_grid"]
+    )
+    text = ", ".join(bot + settings)
+    return text if pd.isna(cell["level"]) else f"{cell['level']} ({text})" if settings else str(cell["level"])
+
+
+def scoring(results: Results) -> str:
+    """What the win rate means."""
+    seatings, references = results.cells["seating"].unique(), results.cells["reference"].unique()
+    reference = references[0] if len(references) == 1 else "the reference"
+    sentences = [
+        (f"in {seating}, " if len(seatings) > 1 else "")
+        + (
+            f"it is how often {reference} wins against copies of the tune, so lower is stronger"
+            if seating == LONE_REFERENCE
+            else f"it is how often the tune wins against copies of {reference}, so higher is stronger"
+        )
+        for seating in seatings
+    ]
+    players = results.cells["players"].unique()
+    chance = f"{1 / players[0]:.3f}" if len(players) == 1 else "one in the number of players"
+    return (
+        f"A tune's score is a win rate: {'; '.join(sentences)}. Chance is {chance}. ± is one standard error."
+    )
+
+
+def cells_table(results: Results, title: str, cells: Iterable[Mapping[str, Any]]) -> TextTable:
+    rows = [
+        setup_of(results, cell)
+        | {
+            "Tune": tune_of(results, cell),
+            "Win rate": with_error(cell["win_rate"], cell["se"]),
+            "Bids a round": with_error(cell["bids_per_round"], cell["bids_per_round_se"], 3),
+        }
+        for cell in cells
+    ]
+    return TextTable(title, rows)
+
+
+def strongest_first(cells: pd.DataFrame) -> pd.DataFrame:
+    weakness = (cells["win_rate"] - 1 / cells["players"]) * cells["seating"].map(weakness_sign)
+    return cells.loc[weakness.sort_values(kind="stable").index]
+
+
+def level_scores(results: Results) -> TextTable:
+    """A row for each stage and setup, and a column for each level."""
+    cells, rows = results.cells.dropna(subset="level"), []
+    for _, group in cells.groupby(["stage", *SETUP_COLUMNS], sort=False):
+        by_level, first = {cell["level"]: cell for cell in records(group)}, records(group)[0]
+        games = "exact" if pd.isna(first["games"]) else f"{int(first['games']):,}"
+        scores = {
+            f"{name} ": with_error(by_level[name]["win_rate"], by_level[name]["se"])
+            for name in results.levels
+        }
+        rows.append({"Stage": first["stage"], **setup_of(results, first), "Games": games, **scores})
+    return TextTable("Win rate by level", rows)
+
+
+def ladder_table(results: Results) -> TextTable:
+    rows = [
+        {
+            "Level": row["level"],
+            "Target": f"{row['target']:g}",
+            "On fresh seeds": with_error(row["win_rate"], row["se"])
+            + ("" if row["on_target"] else " (missed)"),
+            "Settings": f"{results.label['levels'][row['level']]['bot']}: {settings_text(results.levels[row['level']])}",
+        }
+        for row in records(results.targets)
+    ]
+    return TextTable("The ladder", rows)
+
+
+def plateau_table(results: Results) -> TextTable:
+    rows = [
+        {
+            "Parameter": row["parameter"],
+            "Best": f"{row['best']:g}",
+            f"Within ±{row['margin']:g}": f"{row['low']:g} to {row['high']:g}",
+            "Largest effect": with_error(row["largest_effect"], row["largest_effect_se"]),
+            "Need more games": f"{row['values_unsure']} of {row['values_tried']} values",
+        }
+        for row in records(results.plateaus)
+    ]
+    return TextTable("Each parameter, with the others at their best", rows)
+
+
+def tune_verdict(results: Results) -> list[str]:
+    found = results.summary
+    gain = with_error(found["gain"], found["gain_se"])
+    return [
+        f"The best tune found is {settings_text(found['best'])}.",
+        f"On {found['games']:,} fresh games it scores {with_error(found['win_rate'], found['se'])}, "
+        f"at {with_error(found['bids_per_round'], found['bids_per_round_se'], 3)} bids a round.",
+        f"It beats the starting tune, by {gain}."
+        if found["beats_start"]
+        else f"It does not beat the starting tune: the gain is {gain}.",
+        *["On those games it misses the limit on pace."] * (not found["keeps_pace"]),
+    ]
+
+
+def headline(results: Results) -> TextTable:
+    """The one table that says most."""
+    if results.kind != "sweep":
+        return plateau_table(results) if results.kind == "tune" else ladder_table(results)
+    if 0 < results.cells["level"].nunique() <= 5:
+        return level_scores(results)
+    cells = results.where(stage=results.largest_stage).cells
+    if len(cells) <= MOST_ROWS or not results.swept:
+        return cells_table(results, f"Stage {results.largest_stage}", records(cells))
+    best = (
+        strongest_first(cells)
+        .groupby(SETUP_COLUMNS, sort=False)
+        .head(max(6 // len(cells.groupby(SETUP_COLUMNS)), 1))
+    )
+    caution = "" if best["games"].isna().all() else " (chosen on these games, so flattered by luck)"
+    return cells_table(
+        results, f"The strongest cells of stage {results.largest_stage}{caution}", records(best)
+    )
+
+
+def export_status(results: Results) -> str | None:
+    """None if the experiment asks for no export."""
+    if results.label["evidence_stage"] is None:
+        return None
+    reason = why_not_exportable(results)
+    return f"Nothing was exported: {reason}" if reason else "The levels are exported in bots.json."
+
+
+def as_dict(results: Results) -> dict[str, Any]:
+    """What `--json` prints: a tune's summary, or else the cells of the largest stage."""
+    levels = results.label["levels"]
+    content = {"name": results.name, "folder": str(results.folder), **results.summary, "levels": levels}
+    tables = {"plateaus": results.plateaus, "targets": results.targets}
+    for name, table in (tables | {"cells": results.where(stage=results.largest_stage).cells}).items():
+        if len(table):
+            content[name] = records(table.astype(object).where(table.notna(), None))
+    reason = why_not_exportable(results)
+    return content | {"exported": reason is None, "not_exported_because": reason}

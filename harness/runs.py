@@ -1,0 +1,106 @@
+"""Running an experiment from start to finish: check it, play it, and write its tables, plots and export."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from harness.engine.workers import Workers
+from harness.report.publish import PLOT_FILES, REPORT_FILE, publish
+from harness.study.catalog import Catalog
+from harness.study.checkpoints import open_checkpoints
+from harness.study.experiment import Experiment, Kind, Loaded, StudySource, default_experiment, load_study
+from harness.study.export import EXPORT_FILES, export, why_not_exportable
+from harness.study.findings import Job
+from harness.study.folder import claimed, label_of, write_tables
+from harness.study.results import Results, load
+from harness.study.sweep import prepare_sweep
+from harness.support.errors import reading
+from harness.support.files import StrPath
+
+
+def sweep(
+    experiment: StudySource | None = None,
+    *,
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: bool = True,
+) -> Results:
+    """Run an experiment: a TOML file, or a mapping with the same keys. The default is the threshold study.
+
+    Results go to `out`, by default results/NAME. Games already played there are reused, unless `fresh`.
+    `scheduler` is the address of a Dask cluster.
+    """
+    loaded = load_study(Experiment, default_experiment() if experiment is None else experiment)
+    return _run("sweep", loaded, prepare_sweep, out, Workers(jobs, scheduler), fresh, progress)
+
+
+def tune(
+    experiment: StudySource,
+    *,
+    out: StrPath | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: bool = True,
+) -> Results:
+    """Search for a bot's strongest tune. `seed` replaces the file's; the rest are as for `sweep`."""
+    from harness.study.search_files import Tuning
+    from harness.study.tune import prepare_tune  # Optuna is slow to import, and sweeps don't need it.
+
+    return _run(
+        "tune",
+        load_study(Tuning, experiment, seed),
+        prepare_tune,
+        out,
+        Workers(jobs, scheduler),
+        fresh,
+        progress,
+    )
+
+
+def calibrate(
+    experiment: StudySource,
+    *,
+    out: StrPath | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: bool = True,
+) -> Results:
+    """Find settings for a ladder of levels. The arguments are as for `tune`."""
+    from harness.study.ladder import prepare_ladder
+    from harness.study.search_files import Ladder
+
+    loaded = load_study(Ladder, experiment, seed)
+    return _run("ladder", loaded, prepare_ladder, out, Workers(jobs, scheduler), fresh, progress)
+
+
+def _run(
+    kind: str,
+    loaded: Loaded[Kind],
+    prepare: Callable[[Kind, Catalog], Job],
+    out: StrPath | None,
+    workers: Workers,
+    fresh: bool,
+    progress: bool,
+) -> Results:
+    with reading(loaded.origin):
+        job = prepare(loaded.study, Catalog(loaded.folder))
+    folder = Path("results", loaded.study.name) if out is None else Path(out)
+    derived = (*EXPORT_FILES, REPORT_FILE, *PLOT_FILES)
+    with workers, claimed(folder, kind, loaded.study.name, derived) as private:
+        with open_checkpoints(private, workers, fresh=fresh) as checkpoints:
+            findings = job(checkpoints, progress)
+        exports = {EXPORT_FILES[0], *(name for name in EXPORT_FILES if (folder / name).exists())}
+        # Whenever this stops, nothing in the folder speaks for tables that have since changed.
+        for name in derived:
+            (folder / name).unlink(missing_ok=True)
+        write_tables(folder, label_of(findings, kind, loaded.content, folder), findings.tables)
+        results = load(folder)
+        for name in () if why_not_exportable(results) else exports:
+            export(results, folder / name)
+        publish(results)
+    return results

@@ -1,0 +1,104 @@
+"""Finding the bot that a BOT argument names."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.bots.baselines import minimal, random
+from harness.bots.files import bots_in_file
+from harness.bots.interface import NO_FILE, Bot
+from harness.bots.reader.choice import reader
+from harness.bots.threshold import LEVELS, threshold
+from harness.engine.table import Table
+from harness.game.rules import RulesLike, read_rules
+from harness.support.errors import InputError, reading
+from harness.support.files import read_document, relative_path
+from harness.support.text import choose, read_settings
+
+BotLike = Bot | str
+
+BUILT_IN: dict[str, Bot] = LEVELS | {bot.name: bot for bot in (threshold, minimal, random, reader)}
+_IN_FILE = re.compile(
+    r"(?P<file>.+?\.(?P<kind>py|json|toml))\s*(:(?P<name>.*?))??(:(?P<settings>[^:]*=[^:]*))?", re.IGNORECASE
+)
+
+
+class Catalog:
+    """Paths are relative to `folder`. Each Python file is run once."""
+
+    def __init__(self, folder: Path = Path()) -> None:
+        self._folder = folder
+        self._files: dict[Path, dict[str, Bot]] = {}
+
+    def read(self, spec: BotLike) -> Bot:
+        """The bot for `steady`, `threshold:challenge=0.2`, `bots.json:Patient` or `my_bot.py:name:bluff=5%`."""
+        if isinstance(spec, Bot):
+            return spec
+        if not isinstance(spec, str):
+            raise InputError(
+                f"{spec!r:.60} is not a bot. Give a name such as 'steady', or a function under @bot."
+            )
+        spec = spec.strip()
+        if found := _IN_FILE.fullmatch(spec):
+            path, name, settings = (
+                self._folder / Path(found["file"]).expanduser(),
+                found["name"],
+                found["settings"],
+            )
+            bot = (
+                self._in_python_file(path, name) if found["kind"].lower() == "py" else self._level(path, name)
+            )
+        else:
+            name, _, settings = spec.partition(":")
+            if name == NO_FILE:
+                raise InputError(f"{settings} was not defined at the top level of a file. Save it in one.")
+            bot = BUILT_IN[choose(name, BUILT_IN, "bot")]
+        return bot(**read_settings(settings or "")).named(spec) if found or settings else bot
+
+    def _in_python_file(self, path: Path, name: str | None) -> Bot:
+        if path.resolve() not in self._files:
+            self._files[path.resolve()] = bots_in_file(path)
+        bots = self._files[path.resolve()]
+        if not name:
+            own = [key for key, bot in bots.items() if not bot.strategy.is_builtin] or list(bots)
+            if len(own) > 1:
+                raise InputError(f"{path} has several bots. Name one, as in {path}:{own[0]}.")
+            name = own[0]
+        return bots[name if name in bots else choose(name, bots, f"bot in {path}:")]
+
+    def _level(self, path: Path, name: str | None) -> Bot:
+        from harness.study.export_format import Export  # pydantic is slow to import, and few matches need it.
+
+        export = Export.parse(read_document(path), path)
+        if not name:
+            raise InputError(f"name a level of {path}, as in {path}:{next(iter(export.levels))}.")
+        with reading(path):
+            level = export.levels[choose(name, export.levels, "level")]
+            if (found := _IN_FILE.fullmatch(level.bot)) and found["kind"].lower() != "py":
+                raise InputError(f"{name} must be a built-in bot or a Python file's, not another export's.")
+            beside_export = Catalog(path.parent)
+            beside_export._files = self._files
+            return beside_export.read(level.bot)(**level.params)
+
+
+def get_bot(spec: BotLike) -> Bot:
+    """The bot that a BOT argument names, such as "steady" or "bots.json:Patient"."""
+    return Catalog().read(spec)
+
+
+def moved_address(address: str, old_folder: Path, new_folder: Path) -> str:
+    """A `Bot.address` for another folder, worked out without running the bot's file."""
+    found = _IN_FILE.fullmatch(address)
+    return f"{relative_path(old_folder / found['file'], new_folder)}:{found['name']}" if found else address
+
+
+def lay_table(
+    bots: Iterable[BotLike], rules: RulesLike, dice: int | None, seating: str, *, python: bool = False
+) -> Table:
+    """A table from users' arguments. `python` runs users' bots without numba."""
+    if isinstance(bots, str | Bot):
+        raise InputError("give the bots as a list, as in ['steady', 'jumpy'].")
+    catalog = Catalog()
+    found = [catalog.read(spec) for spec in bots]
+    found = [bot.in_python() if python and not bot.strategy.is_builtin else bot for bot in found]
+    return Table.of(found, read_rules(rules, dice), seating)

@@ -1,0 +1,122 @@
+"""Turning results into a file of levels that a game can ship."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import tomli_w
+
+from harness.game.rules import read_rules
+from harness.study.catalog import moved_address
+from harness.study.contrasts import games_to_settle
+from harness.study.export_format import EXPORT_FORMAT, Evidence, Export
+from harness.study.measures import ALPHA
+from harness.study.results import START, Results, load
+from harness.study.setups import weakness_sign
+from harness.support.errors import InputError, PerudoError
+from harness.support.files import StrPath, read_document, to_json, write_file
+
+EXPORT_FILES = ("bots.json", "bots.toml")
+
+
+def export(results: Results | StrPath, out: StrPath | None = None, *, cases: StrPath | None = None) -> Path:
+    """Write the levels as JSON or TOML, by extension, and return the path: by default the results' bots.json.
+
+    `cases` is a JSON file for situations and the portable levels' moves, against which a port can check itself.
+    """
+    results = results if isinstance(results, Results) else load(results)
+    path = results.folder / EXPORT_FILES[0] if out is None else Path(out)
+    if path.suffix.lower() not in (".json", ".toml"):
+        raise InputError(f"{path} must end in .json or .toml.")
+    if reason := why_not_exportable(results):
+        raise PerudoError(f"nothing was exported: {reason}")
+    _check_replaceable(path, "levels")
+    content = _content(results, path.parent)
+    if cases is not None:
+        from harness.study.cases import cases_text  # It runs the bots, which most exports need not.
+
+        if Path(cases).suffix.lower() != ".json" or Path(cases).resolve() == path.resolve():
+            raise InputError(f"{cases} must end in .json, and be a file of its own.")
+        _check_replaceable(Path(cases), "cases")
+        write_file(Path(cases), cases_text(Export.parse(content, path)))
+    write_file(path, to_json(content) if path.suffix.lower() == ".json" else tomli_w.dumps(content))
+    return path
+
+
+def _check_replaceable(path: Path, telling_key: str) -> None:
+    if (
+        path.is_file()
+        and path.stat().st_size
+        and not {"engine_version", telling_key} <= read_document(path).keys()
+    ):
+        raise InputError(f"{path} holds something else, which would be lost. Choose another name.")
+
+
+def why_not_exportable(results: Results) -> str | None:
+    """None if the evidence bears the levels out."""
+    stage = results.label["evidence_stage"]
+    if stage is None:
+        return f'{results.name} names no evidence. Add [levels], and [export] with stage = "...", and run it again.'
+    for target in results.targets.to_dict("records"):
+        if not target["on_target"]:
+            return (
+                f"{target['level']} measured {target['win_rate']:.4f} on fresh seeds, and its target is "
+                f"{target['target']:g} ± {target['tolerance']:g}. Give it more games, or widen the tolerance."
+            )
+    if results.kind == "tune" or results.differences.empty:
+        return None
+    evidence = results.where(stage=stage)
+    pairs, games = evidence.differences, evidence.cells["games"].iloc[0]
+    problems = [_problem(pair, games, len(pairs)) for pair in pairs[pairs["neighbours"]].to_dict("records")]
+    found = [problem for problem in problems if problem]
+    return f"in stage {stage!r}, {' '.join(found[:3])}" if found else None
+
+
+def _problem(pair: dict[Any, Any], games: float, family: int) -> str | None:
+    weaker_by = pair["difference"] * weakness_sign(pair["seating"])
+    level, versus, gap = pair["level"], pair["versus"], f"{abs(weaker_by):.4f} ± {pair['se']:.4f}"
+    if pair["p_holm"] < ALPHA:
+        if weaker_by > 0:
+            return None
+        return f"{level} is stronger than {versus}, by {gap}, and more games will not change that. List the weakest first."
+    if pair["se"] == 0:
+        return f"{level} and {versus} are exactly as strong. Move them apart."
+    needed = games_to_settle(weaker_by, pair["se"], int(games), family)
+    if math.isfinite(needed):
+        advice = (
+            f"If the gap is as measured, about {float(f'{needed:.2g}'):,.0f} games a cell would settle it."
+        )
+    else:
+        advice = "No gap showed, so try 100 times the games, or move the levels apart."
+    return f"{level} and {versus} cannot be told apart (gap {gap}, Holm p = {pair['p_holm']:.2g}). {advice}"
+
+
+def _content(results: Results, folder: Path) -> dict[str, Any]:
+    cells = results.where(stage=results.label["evidence_stage"]).cells
+    rules = read_rules(cells["rules"].iloc[0], cells["dice"].iloc[0])
+    levels = {
+        name: level
+        | {
+            "bot": moved_address(level["bot"], results.folder, folder),
+            "evidence": [
+                _evidence(cell, results) for cell in cells[cells["level"] == name].to_dict("records")
+            ],
+        }
+        for name, level in results.label["levels"].items()
+        if (results.kind, name) != ("tune", START)
+    }
+    return {
+        "format": EXPORT_FORMAT,
+        "experiment": results.name,
+        "engine_version": results.label["engine_version"],
+        "rules": {"name": rules.name, **rules._asdict()},
+        "levels": levels,
+    }
+
+
+def _evidence(cell: dict[Any, Any], results: Results) -> dict[str, Any]:
+    known = {key: cell[key] for key in Evidence.model_fields if pd.notna(cell[key])}
+    # A column with gaps is read as floats, which cannot hold every seed.
+    seed = {"seed": results.label["seeds"][cell["stage"]]} if "seed" in known else {}
+    return Evidence(**known | seed).model_dump(exclude_none=True)

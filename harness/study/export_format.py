@@ -1,0 +1,67 @@
+"""The export file: named levels that a game can ship, with the evidence for each."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from harness.support.documents import Document, Named, Number, Section
+
+EXPORT_FORMAT = 1
+
+
+class ExportedRules(Section):
+    """The rules under which the levels were measured."""
+
+    name: str = Field(description="The preset, with any changed switches, as `--rules` takes it.")
+    dice: int = Field(description="The dice that each player starts with.")
+    calza: bool
+    palifico: bool
+    open_on_aces: bool
+    calza_in_palifico: bool
+    calza_heads_up: bool
+    palifico_heads_up: bool
+
+
+class Evidence(Section):
+    """One measurement. An exact one has no games, wins or seed."""
+
+    stage: str
+    reference: str = Field(description="The bot that the level played against.")
+    seating: Literal["reference-vs-tunes", "tune-vs-references"] = Field(
+        description="Who sat alone. The wins are the lone player's."
+    )
+    players: int
+    games: int | None = None
+    wins: int | None = None
+    seed: int | None = None
+    win_rate: float
+    se: float
+    ci_low: float = Field(description="Of a 95% Wilson interval.")
+    ci_high: float
+    bids_per_round: float
+    bids_per_round_se: float | None = None
+
+
+class Level(Section):
+    bot: str = Field(description="A built-in bot, or `file.py:name` with the path relative to this file.")
+    params: Named[Number]
+    portable: bool = Field(
+        default=False, description="Whether it is the threshold bot, with no use of chance."
+    )
+    evidence: list[Evidence] = []
+
+
+class Export(Document):
+    """Perudo bot settings from perudo-harness."""
+
+    newest_format = EXPORT_FORMAT
+
+    format: Literal[1]
+    experiment: str = ""
+    engine_version: int | None = None
+    rules: ExportedRules
+    levels: Annotated[Named[Level], Field(min_length=1, description="From weakest to strongest.")]
+
+
+def export_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Export.model_json_schema()}

@@ -1,0 +1,139 @@
+"""The files that `tune` and `calibrate` read."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from harness.bots.interface import Bot, Param
+from harness.game.dice import MAX_SEED
+from harness.game.rules import MAX_DICE, Rules
+from harness.study.catalog import Catalog
+from harness.study.experiment import (
+    DEFAULT_MARGIN,
+    MAX_LEVELS,
+    Choices,
+    Dice,
+    Experiment,
+    Games,
+    Players,
+    RuleSet,
+    Seating,
+    Seed,
+    Study,
+)
+from harness.study.plan import Plan, check_column_names, plan_of
+from harness.study.setups import LONE_REFERENCE, Setup
+from harness.support.documents import Named, Number, Section, Share, between
+from harness.support.errors import InputError, reading
+
+CONFIRMATION = "confirm"  # The stage that measures what a search chose.
+
+
+class Bounds(Section):
+    """An end that is left out stays as the bot declares it."""
+
+    low: Number | None = Field(default=None, alias="from")
+    high: Number | None = Field(default=None, alias="to")
+
+
+def _names_as_table(parameters: Any) -> Any:
+    names = [parameters] if isinstance(parameters, str) else parameters
+    return {str(name): {} for name in names} if isinstance(names, list | tuple) else names
+
+
+Parameters = Annotated[Named[Bounds], Field(min_length=1), BeforeValidator(_names_as_table)]
+
+
+def ranges_of(bot: Bot, parameters: Mapping[str, Bounds] | None) -> dict[str, Param]:
+    """What to search: by default, each of the bot's own parameters over its declared range."""
+    check_column_names(bot)
+    if parameters is None and not bot.strategy.params:
+        raise InputError(
+            f'{bot.name} declares no parameters. Declare some, or search parameters = ["bluff"].'
+        )
+    ranges = {}
+    for key, bounds in (parameters or dict.fromkeys(bot.strategy.params, Bounds())).items():
+        with reading("parameters"):
+            name = bot.parameter(key)
+            param = bot.declared[name]
+            low = param.low if bounds.low is None else param.read(name, bounds.low)
+            high = param.high if bounds.high is None else param.read(name, bounds.high)
+            if low >= high:
+                raise InputError(f"{name} needs `from` below `to`. To hold it still, leave it out.")
+        ranges[name] = replace(param, low=low, high=high)
+    return ranges
+
+
+class SearchFile(Study):
+    rules: RuleSet = Rules()
+    dice: Dice = MAX_DICE
+    players: Players = 4
+    bot: Any = "threshold"
+    parameters: Parameters | None = None
+    seed: Seed = 1
+
+    def fresh_seed(self, number: int) -> int:
+        return (self.seed + number) % (MAX_SEED + 1)
+
+    def setup(self, seating: str, reference: Bot) -> Setup:
+        return Setup(self.rules._replace(dice=self.dice), self.players, seating, reference)
+
+
+def confirmation_plan(
+    file: SearchFile, setups: list[Setup], levels: Mapping[str, tuple[Bot, Bot]], games: int
+) -> Plan:
+    """A sweep that measures each level, given as (base, tune), on a seed that the search never used."""
+    experiment = {
+        "name": file.name,
+        "rules": file.rules,
+        "dice": file.dice,
+        "players": file.players,
+        "seating": setups[0].seating,
+        "reference": [setup.reference for setup in setups],
+        "levels": {name: {"bot": base, **tune.settings} for name, (base, tune) in levels.items()},
+        "stages": {"name": CONFIRMATION, "games": games, "seed": file.fresh_seed(1)},
+        "export": {"stage": CONFIRMATION},
+    }
+    return plan_of(Experiment.parse(experiment, CONFIRMATION), Catalog())
+
+
+class Tuning(SearchFile):
+    reference: Choices[Any] = ["steady"]
+    seating: Seating = LONE_REFERENCE
+    games: Games
+    margin: Share = DEFAULT_MARGIN
+    min_bids_per_round: Number = 0.0
+    max_bids_per_round: Number = float("inf")
+
+    @model_validator(mode="after")
+    def _check_pace(self) -> Self:
+        if self.min_bids_per_round >= self.max_bids_per_round:
+            raise InputError("min_bids_per_round must be below max_bids_per_round.")
+        return self
+
+
+class Rung(Section):
+    target: Share
+    bot: Any = None
+    parameters: Parameters | None = None
+
+
+def _target_as_table(level: Any) -> Any:
+    return level if isinstance(level, Mapping) else {"target": level}
+
+
+class Ladder(SearchFile):
+    reference: Any = "steady"
+    tolerance: Annotated[Number, between(0.0005, 0.25)] = 0.01
+    games: Games | None = None
+    levels: Annotated[
+        Named[Annotated[Rung, BeforeValidator(_target_as_table)]], Field(min_length=1, max_length=MAX_LEVELS)
+    ]
+
+    @model_validator(mode="after")
+    def _check_targets(self) -> Self:
+        if len({rung.target for rung in self.levels.values()}) < len(self.levels):
+            raise InputError("two levels have the same target. Move them apart.")
+        return self

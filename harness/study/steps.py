@@ -1,0 +1,42 @@
+"""Only so many odds occur, so a threshold's value matters only up to the step on which it lies."""
+
+import functools
+import math
+
+import numpy as np
+
+from harness.bots.interface import Param
+from harness.game import odds
+from harness.support.structs import Floats
+
+_RESOLUTION = 0.002  # Of its range, for a parameter that has no steps.
+
+
+@functools.cache
+def _edges(threshold_on: str, most_unseen: int) -> Floats:
+    table = odds.AT_LEAST if threshold_on == "p_true" else odds.EXACTLY
+    return np.unique(np.append(table[:, 1 : most_unseen + 1], [0.0, 1.0]))
+
+
+def value_at(place: float, param: Param) -> float:
+    """The value at a place from 0 to 1 in a search of the range. Odds crowd near its ends, so thresholds do."""
+    share = math.sin(place * math.pi / 2) ** 2 if param.threshold_on else place
+    padding = 0.499 * param.whole  # So that the ends round from as wide a stretch as the rest.
+    return param.low - padding + share * (param.high - param.low + 2 * padding)
+
+
+def tidy(value: float, param: Param, most_unseen: int) -> float:
+    """A short number near `value`. For a threshold it plays the same, and lies near the middle of its step."""
+    if param.whole:
+        return round(value)
+    if param.threshold_on and 0 < value <= 1:
+        edges = _edges(param.threshold_on, most_unseen)
+        above = np.searchsorted(edges, value)
+        low, high = max(edges[above - 1], param.low), min(edges[above], param.high)
+        middle, slack = float(low + high) / 2, float(high - low) / 4
+    else:
+        middle, slack = value, (param.high - param.low) * _RESOLUTION / 2
+    roundings = (round(middle, digits) for digits in range(17))
+    return min(
+        max(next((each for each in roundings if abs(each - middle) <= slack), middle), param.low), param.high
+    )

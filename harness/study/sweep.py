@@ -1,0 +1,118 @@
+"""Playing an experiment's stages, and tabulating each cell."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from harness.bots.interface import MISTAKES
+from harness.study import analysis
+from harness.study.catalog import Catalog
+from harness.study.checkpoints import Checkpoints, Request
+from harness.study.contrasts import holm
+from harness.study.experiment import Experiment, Stage
+from harness.study.findings import Findings, Job
+from harness.study.measures import Sample
+from harness.study.plan import Plan, plan_of
+from harness.study.setups import LONE_REFERENCE, Setup
+from harness.support.progress import progress_bar
+
+
+def prepare_sweep(experiment: Experiment, catalog: Catalog) -> Job:
+    plan = plan_of(experiment, catalog)
+    return lambda checkpoints, progress: Findings(plan, run_sweep(plan, checkpoints, progress=progress))
+
+
+def run_sweep(plan: Plan, checkpoints: Checkpoints, *, progress: bool) -> dict[str, pd.DataFrame]:
+    """Every table of the results, by name."""
+    tunes, parts = _tune_columns(plan), []
+    for stage, seed in zip(plan.experiment.stages, plan.experiment.seeds, strict=True):
+        numbers = np.array(plan.tunes_in(stage))
+        samples = _measure(plan, stage, seed, checkpoints, progress)
+        for index, (setup, sample) in enumerate(zip(plan.setups, samples, strict=True)):
+            keys = pd.DataFrame(
+                {"stage": stage.name, "cell": index * len(plan.tunes) + numbers, **setup.columns}
+            )
+            keys = keys.join(tunes.iloc[numbers].reset_index(drop=True))
+            parts.append(_tabulate(keys, setup, sample, seed))
+    cells, seats, blocks = (pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True))
+    cells["p_chance_holm"] = cells.groupby("stage")["p_chance_holm"].transform(lambda p: holm(p.to_numpy()))
+    groups = list(analysis.groups_of(cells, blocks))
+    tables = {
+        "cells": cells,
+        "seats": seats,
+        "blocks": blocks,
+        "effects": analysis.main_effects(groups, plan.swept),
+        "differences": analysis.level_differences(groups, list(plan.levels)),
+        "claims": analysis.judge_claims(groups, plan.claims),
+    }
+    return {name: table for name, table in tables.items() if len(table)}
+
+
+def _measure(
+    plan: Plan, stage: Stage, seed: int, checkpoints: Checkpoints, progress: bool
+) -> Iterator[Sample]:
+    """A sample for each setup."""
+    tables, games = plan.tables_in(stage), stage.games_a_cell
+    size = len(tables) // len(plan.setups)
+    starts = range(0, len(tables), size)
+    if stage.exact:
+        expected = []
+        with progress_bar(stage.name, len(tables), unit="cells", shown=progress) as bar:
+            for table in tables:
+                expected.append(checkpoints.solve(table))
+                bar.update()
+        return (Sample.of_expectations(np.array(expected[start : start + size])) for start in starts)
+    with progress_bar(stage.name, len(tables) * games, shown=progress) as bar:
+        counts = checkpoints.count([Request(table, seed, range(games)) for table in tables], bar.update)
+    return (Sample.of_counts(counts[start : start + size]) for start in starts)
+
+
+def _tune_columns(plan: Plan) -> pd.DataFrame:
+    names = pd.DataFrame(
+        {
+            "bot": [tune.base.name for tune in plan.tunes],
+            "level": pd.array([tune.level for tune in plan.tunes], dtype="str"),
+            "in_grid": [tune.in_grid for tune in plan.tunes],
+        }
+    )
+    settings = pd.DataFrame([tune.bot.settings for tune in plan.tunes])
+    unused = [name for name in MISTAKES if name not in plan.swept and not settings[name].any()]
+    return names.join(settings.drop(columns=unused))
+
+
+def _tabulate(keys: pd.DataFrame, setup: Setup, sample: Sample, seed: int) -> tuple[pd.DataFrame, ...]:
+    """Rows for the cells, the seats and the blocks. `p_chance_holm` is not yet corrected."""
+    games, rates, chance = sample.block_games.sum(), sample.win_rates(), 1 / setup.players
+
+    def counted(values: Any, rows: int) -> Any:
+        return pd.array(np.broadcast_to(None if sample.is_exact else values, rows), dtype="Int64")
+
+    wins, gap = sample.wins.sum(axis=-1), np.abs(rates["win_rate"][:, 0] - chance)
+    p_chance = (
+        1.0 * (gap < 1e-9)
+        if sample.is_exact
+        else 2 * special.ndtr(-gap / np.sqrt(chance * (1 - chance) / games))
+    )
+    cells = keys.assign(
+        games=counted(games, len(keys)),
+        wins=counted(wins[:, 0], len(keys)),
+        **{column: values[:, 0] for column, values in rates.items()},
+        p_chance_holm=p_chance,
+        **sample.pace(),
+        seed=counted(seed, len(keys)),
+    )
+    seat = np.tile(np.arange(setup.players), len(keys))
+    seats = keys.loc[keys.index.repeat(setup.players)].assign(
+        seat=seat,
+        role=np.where((seat == 0) == (setup.seating == LONE_REFERENCE), "reference", "tune"),
+        games=counted(games, len(seat)),
+        wins=counted(wins.ravel(), len(seat)),
+        **{column: values.ravel() for column, values in rates.items()},
+    )
+    blocks = keys[["stage", "cell"]].assign(
+        wins=list(sample.wins[:, 0].astype(float)), games=[sample.block_games.astype(float)] * len(keys)
+    )
+    return cells, seats, blocks
