@@ -1,4 +1,4 @@
-"""A bot-tuning research harness for Perudo. `__init__.pyi` lists the public names, which load on first use."""
+"""A bot-tuning harness for Perudo. `__init__.pyi` lists the public names, which load on first use."""
 
 import lazy_loader
 

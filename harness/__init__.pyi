@@ -14,9 +14,9 @@ from .runs import calibrate, sweep, tune
 from .study.catalog import get_bot
 from .study.contract import check
 from .study.exact import Exact, exact, positions
-from .study.export import export
 from .study.match import Match, match
-from .study.results import Results, load
+from .study.results.export import export
+from .study.results.opening import Results, load
 from .support.errors import BotError, InputError, PerudoError
 
 __all__ = [

@@ -6,13 +6,20 @@ from pathlib import Path
 from harness.engine.workers import Workers
 from harness.report.publish import PLOT_FILES, REPORT_FILE, publish
 from harness.study.catalog import Catalog
-from harness.study.checkpoints import open_checkpoints
-from harness.study.experiment import Experiment, Kind, Loaded, StudySource, default_experiment, load_study
-from harness.study.export import EXPORT_FILES, export, why_not_exportable
-from harness.study.findings import Job
-from harness.study.folder import claimed, label_of, write_tables
-from harness.study.results import Results, load
-from harness.study.sweep import prepare_sweep
+from harness.study.results.export import EXPORT_FILES, export, why_not_exportable
+from harness.study.results.folder import claimed, label_of, write_tables
+from harness.study.results.opening import Results, load
+from harness.study.sweep.checkpoints import open_checkpoints
+from harness.study.sweep.experiment import (
+    Experiment,
+    Kind,
+    Loaded,
+    StudySource,
+    default_experiment,
+    load_study,
+)
+from harness.study.sweep.findings import Job
+from harness.study.sweep.stages import prepare_sweep
 from harness.support.errors import reading
 from harness.support.files import StrPath
 
@@ -46,8 +53,8 @@ def tune(
     progress: bool = True,
 ) -> Results:
     """Search for a bot's strongest tune. `seed` replaces the file's; the rest are as for `sweep`."""
-    from harness.study.search_files import Tuning
-    from harness.study.tune import prepare_tune  # Optuna is slow to import, and sweeps don't need it.
+    from harness.study.search.files import Tuning
+    from harness.study.search.tune import prepare_tune  # Optuna is slow to import, and sweeps don't need it.
 
     return _run(
         "tune",
@@ -71,8 +78,8 @@ def calibrate(
     progress: bool = True,
 ) -> Results:
     """Find settings for a ladder of levels. The arguments are as for `tune`."""
-    from harness.study.ladder import prepare_ladder
-    from harness.study.search_files import Ladder
+    from harness.study.search.files import Ladder
+    from harness.study.search.ladder import prepare_ladder
 
     loaded = load_study(Ladder, experiment, seed)
     return _run("ladder", loaded, prepare_ladder, out, Workers(jobs, scheduler), fresh, progress)

@@ -67,7 +67,9 @@ def _python_entry(bot: Bot) -> Entry:
 
     def call(view_address: int, _params_address: int) -> int:
         try:
-            return checked_move(bot.decide(np.frombuffer(memory.from_address(view_address), layout)[0]))
+            return checked_move(
+                bot.decide(np.frombuffer(memoryview(memory.from_address(view_address)), layout)[0])
+            )
         except BaseException as error:
             entry.failure = error
             return RAISED
@@ -129,12 +131,14 @@ def _cause(error: Exception) -> str:
         return missing[0]
     if lines[0].startswith("No implementation of function"):
         return f"numba does not support {lines[1]}"[:200]
-    return lines[0][:200].rstrip(".")
+    return lines[0].partition(" Raised from")[0][:200].rstrip(".")
 
 
 def _compile_error(strategy: Strategy, cause: str, report: str = "") -> BotError:
     code = strategy.function.__code__
-    places = re.findall(r'File "([^"]+)", line (\d+)', report)
+    places = re.findall(r'File "([^"]+)", line (\d+)', report) or re.findall(
+        r"Raised from (.+) \((\d+)\)", report
+    )
     own_places = [place for place in places if not re.search(r"\b(numba|harness)[/\\]", place[0])]
     file, line = own_places[0] if own_places else (code.co_filename, code.co_firstlineno)
     return BotError(

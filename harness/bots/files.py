@@ -5,10 +5,9 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from harness.bots.interface import Bot, Source
+from harness.bots.interface import Bot
 from harness.support.errors import InputError
 
 
@@ -31,9 +30,7 @@ def bots_in_file(path: Path) -> dict[str, Bot]:
     if not bots:
         raise InputError(f"{path} defines no bot. Put @bot above the function.")
     return {
-        name: bot
-        if bot.strategy.is_builtin
-        else replace(bot, source=Source(name, path.resolve(), bot.settings))
+        name: bot if bot.strategy.is_builtin else bot.found_as(name, path.resolve())
         for name, bot in bots.items()
     }
 

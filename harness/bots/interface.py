@@ -108,10 +108,10 @@ class Bot:
         return self.is_narrow and not self.bluff and not self.blunder
 
     def address(self, folder: Path = Path()) -> str:
-        """The text that names this bot's source, for someone in `folder`."""
+        """The text that, with `params`, gives this bot to someone in `folder`."""
         if self.source.file:
             return f"{relative_path(self.source.file, folder)}:{self.source.name}"
-        return self.source.name if self.strategy.is_builtin else f"{NO_FILE}:{self.source.name}"
+        return self.strategy.name if self.strategy.is_builtin else f"{NO_FILE}:{self.source.name}"
 
     @property
     def _changes(self) -> str:
@@ -123,7 +123,7 @@ class Bot:
     @property
     def spec(self) -> str:
         """The text that names this very bot on the command line."""
-        return self.address() + self._changes
+        return (self.source.name if self.strategy.is_builtin else self.address()) + self._changes
 
     @property
     def name(self) -> str:
@@ -145,6 +145,10 @@ class Bot:
     def named(self, nickname: str) -> "Bot":
         return replace(self, nickname=nickname)
 
+    def found_as(self, name: str, file: Path | None = None) -> "Bot":
+        """The same bot, as one that this name gives with its present settings."""
+        return replace(self, source=Source(name, file, self.settings))
+
     def in_python(self) -> "Bot":
         """The same bot, run without numba, so that `print` and `breakpoint` work."""
         return replace(self, strategy=replace(self.strategy, python=True))
@@ -165,11 +169,11 @@ def bot(function: Callable[..., int] | None = None, /, *, python: bool = False, 
 
     def declare(function: Callable[..., int]) -> Bot:
         name = function.__name__
-        first, *others = [*inspect.signature(function).parameters.values()] or [None]
-        views = [view for view in (NarrowView, FullView) if first and _is_annotated(first, view)]
+        arguments = list(inspect.signature(function).parameters.values())
+        views = [view for view in (NarrowView, FullView) if arguments and _is_annotated(arguments[0], view)]
         if not views:
             raise InputError(f"{name}: annotate the first argument as NarrowView or FullView.")
-        declared = _declared_params(name, [argument for argument in others if argument], params)
+        declared = _declared_params(name, arguments[1:], params)
         defaults = tuple(param.read(key, param.default) for key, param in declared.items())
         strategy = Strategy(function, views[0], declared, python)
         file = Path(function.__code__.co_filename).resolve()

@@ -49,6 +49,6 @@ def threshold(view: NarrowView, challenge: float, confidence: float, calza: floa
 
 
 LEVELS: dict[str, Bot] = {
-    name: threshold(challenge=challenge).named(name)
+    name: threshold(challenge=challenge).found_as(name)
     for name, challenge in (("jumpy", 0.32), ("steady", 0.25), ("patient", 0.18))
 }

@@ -33,7 +33,8 @@ def odds(
 
     found = harness.odds(cup, unseen, bid, palifico=palifico, rules=rules, dice=dice, heads_up=heads_up)
     if json:
-        return show_json(found.to_dict())
+        show_json(found.to_dict())
+        return
     print(f"Holding {' '.join(map(str, found.cup))}, with {unseen} unseen{', in palifico' * palifico}\n")
     console().print(grid_of(found))
     print(*(f"{name.capitalize() + ':':9}{move}" for name, move in found.levels.items()), sep="\n")

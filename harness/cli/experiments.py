@@ -23,7 +23,7 @@ def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("experiment.to
         raise InputError(
             f"{file} {'already exists' if file.exists() else 'must end in .toml'}. Choose another name."
         )
-    write_file(file, resources.files("harness.study").joinpath("starter.toml").read_bytes())
+    write_file(file, resources.files("harness.study.sweep").joinpath("starter.toml").read_bytes())
     print(f"Wrote {file}. Edit it, then run: perudo sweep {file}")
 
 
@@ -69,7 +69,7 @@ def calibrate(
     json: options.Json = False,
 ) -> None:
     """Find settings for levels of given difficulty."""
-    from harness.study.export import why_not_exportable
+    from harness.study.results.export import why_not_exportable
 
     with bots_print_aside(json):
         results = harness.calibrate(file, out=out, seed=seed, jobs=jobs, scheduler=scheduler, fresh=fresh)
@@ -96,7 +96,8 @@ def _show(results: "harness.Results", as_json: bool) -> None:
     from harness.report import summaries
 
     if as_json:
-        return show_json(summaries.as_dict(results))
+        show_json(summaries.as_dict(results))
+        return
     if results.kind == "tune":
         print(*summaries.tune_verdict(results), sep="\n", end="\n\n")
     title, rows = summaries.headline(results)

@@ -48,7 +48,8 @@ def match(
             python=python,
         )
     if json:
-        return show_json(result.to_dict())
+        show_json(result.to_dict())
+        return
     columns = [
         {"Wins": f"{seat.wins:,}", "95% interval": f"{seat.ci_low:.4f} to {seat.ci_high:.4f}"}
         for seat in result.seats
@@ -71,7 +72,8 @@ def exact(
     with bots_print_aside(json):
         result = harness.exact(bots, rules=rules, dice=dice, seating=seating, jobs=jobs, python=python)
     if json:
-        return show_json(result.to_dict())
+        show_json(result.to_dict())
+        return
     _show_standings(result, "Solved exactly", [{} for _ in result.seats], decimals=6)
     print("\nWin rate by first opener")
     names = [f"{place} {seat.bot}" for place, seat in enumerate(result.seats)]
@@ -100,11 +102,9 @@ def _show_standings(result: "Standings", title: str, columns: list[dict[str, str
         return with_error(result.pace[name], result.pace[f"{name}_se"], decimals)
 
     print(f"\nRounds a game: {pace('rounds_per_game')}. Bids a round: {pace('bids_per_round')}.")
-    print(
-        f"Dudo is {pace('dudo_share_of_calls')} of calls, and right in {pace('right_share_of_dudos')} of them."
-    )
+    print(f"Dudo is {pace('dudo_share_of_calls')} of calls, and right in {pace('right_share_of_dudos')}.")
     if not math.isnan(result.pace["right_share_of_calzas"]):
-        print(f"Calza is right in {pace('right_share_of_calzas')} of its calls.")
+        print(f"Calza is right in {pace('right_share_of_calzas')}.")
     if len(result.orders) > 1 and (games := min(order.games or 0 for order in result.orders)):
         print(f"Each seat order's own win rates are within ± {0.5 / math.sqrt(games):.3f}.")
 

@@ -44,11 +44,13 @@ def watched(table: Table, workspace: Workspace, run: Callable[[], Result]) -> Re
     desk = workspace.desk
     before = asked = desk.questions
     threading.Thread(target=work, daemon=True).start()
-    while not wait([outcome], timeout=PATIENCE_SECONDS).done:
+    silent_seconds = 0
+    while not wait([outcome], timeout=1).done:
         # Until the first question the kernel may still be compiling.
-        if desk.questions == asked != before and not table.bots[desk.entrant].strategy.python:
+        is_silent = desk.questions == asked != before and not table.bots[desk.entrant].strategy.python
+        silent_seconds, asked = silent_seconds + 1 if is_silent else 0, desk.questions
+        if silent_seconds >= PATIENCE_SECONDS:
             raise StuckError
-        asked = desk.questions
     return outcome.result()
 
 

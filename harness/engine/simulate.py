@@ -44,11 +44,11 @@ def play_games(table: Table, seed: int, games: range, *, logged: bool = False) -
 
         def run() -> tuple[int, list[Round]]:
             if not logged and all(bot.is_table for bot in table.bots):
-                return play_in_lanes(*arguments, workspace.lanes, HANDS), []  # type: ignore[call-arg]
+                return play_in_lanes(*arguments, workspace.lanes, HANDS), []
             capacity = len(games) * table.seats * _USUAL_ROUNDS_A_SEAT if logged else 1
             while True:
                 log = Round.array(capacity)
-                status, rounds = play_by_turns(*arguments, workspace.views, log)  # type: ignore[call-arg]
+                status, rounds = play_by_turns(*arguments, workspace.views, log)
                 if status != LOG_FULL:
                     return status, log[: rounds if logged else 0]
                 capacity *= 4
@@ -78,7 +78,7 @@ def _explain(status: int, table: Table, workspace: Workspace, seed: int) -> BotE
         with borrowed_workspace() as second:
             outcomes = np.empty((1, 2), np.int64)
             arguments = (*second.lay(in_python), table.orders, seed, desk.game, outcomes)
-            if play_by_turns(*arguments, second.views, Round.array(1))[0] == BAD_ANSWER:  # type: ignore[call-arg]
+            if play_by_turns(*arguments, second.views, Round.array(1))[0] == BAD_ANSWER:
                 what = faults.describe_answer(in_python, second)
     return faults.fault(table, workspace, what, _replay_advice(table, workspace, seed))
 

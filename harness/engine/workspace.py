@@ -13,6 +13,7 @@ from harness.engine.lanes import Lanes
 from harness.engine.players import UNKNOWN, Desk, Player, table_size
 from harness.engine.table import Table
 from harness.game.rules import MAX_SEATS, Rules
+from harness.support.structs import Bytes
 
 _SLOT_BYTES = table_size(Rules(), MAX_SEATS)
 
@@ -29,7 +30,7 @@ class Workspace:
     def views(self) -> list[FullView]:
         return FullView.array(MAX_SEATS)
 
-    def lay(self, table: Table) -> tuple[Any, ...]:
+    def lay(self, table: Table) -> tuple[Rules, Desk, list[Player], Bytes]:
         """The arguments with which every kernel starts: rules, desk, players and lookup tables."""
         self.entries = [entry_of(*each) for each in zip(table.bots, table.fingerprints, strict=True)]
         owners = [

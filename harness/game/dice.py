@@ -56,8 +56,11 @@ def roll(bits: int, seat: int, held: int) -> int:
 
 @inline
 def stream_key(key: int, stream: int) -> int:
-    """The key of one of a game's random streams. The dice use only positive counters."""
-    return draw(key, -1 - stream)
+    """The key of one of a game's random streams. The dice use only positive counters.
+
+    One draw could be run backwards to the game's key, and so to the other cups. Two together cannot.
+    """
+    return draw(key, -1 - 2 * stream) ^ draw(key, -2 - 2 * stream)
 
 
 @kernel

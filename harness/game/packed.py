@@ -3,7 +3,7 @@
 from harness.support.jit import inline
 
 WIDTH = 5
-_MASK = 2**WIDTH - 1
+_MASK = (1 << WIDTH) - 1
 _TOP = 5 * WIDTH
 ONES = sum(1 << WIDTH * index for index in range(6))
 _COUNTDOWN = sum((5 - index) << WIDTH * index for index in range(6))

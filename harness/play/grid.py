@@ -45,9 +45,6 @@ def grid_of(odds: Odds, *, whole: bool = True) -> Group:
         notes.append(f"Those of {quantities[-1] + 1} or more are under {_NEGLIGIBLE:.1%}.")
     lines = [Text(" ".join(notes), "dim")]
     if odds.standing and odds.true is not None and odds.exact is not None:
-        lines.append(
-            Text(
-                f"The bid is {spell(bid(*odds.standing))}: {percent(odds.true)} true, {percent(odds.exact)} exact."
-            )
-        )
+        chances = f"{percent(odds.true)} true, {percent(odds.exact)} exact"
+        lines.append(Text(f"The bid is {spell(bid(*odds.standing))}: {chances}."))
     return Group(*[table] * (whole or bool(odds.raises)), *lines)

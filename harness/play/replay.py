@@ -20,7 +20,7 @@ from harness.support.files import StrPath
 from harness.support.text import check_range
 
 if TYPE_CHECKING:
-    from harness.study.results import Results
+    from harness.study.results.opening import Results
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,9 +89,9 @@ def replay(
 def replay_cell(
     results: "Results | StrPath", cell: int | str, *, stage: str | None = None, game: int = 0
 ) -> Replay:
-    """A game of a stored cell, which is given by its number or its level. The default stage is the largest."""
-    from harness.study.results import Results, load  # pandas is slow to import.
-    from harness.study.stored import stored_table
+    """A game of a stored cell, given by its number or its level. The default stage is the largest."""
+    from harness.study.results.opening import Results, load  # pandas is slow to import.
+    from harness.study.results.stored import stored_table
 
     return _replay(
         *stored_table(results if isinstance(results, Results) else load(results), stage, cell, game), game

@@ -7,15 +7,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from harness.report import style
-from harness.study.analysis import rows_with
 from harness.study.measures import Z, proportion
-from harness.study.results import Results
-from harness.study.setups import SETUP_COLUMNS
+from harness.study.results.opening import Results
+from harness.study.sweep.analysis import rows_with
+from harness.study.sweep.setups import SETUP_COLUMNS
 from harness.support.errors import InputError
 from harness.support.text import choose
 
 _MOST_POINTS = 12  # More than this are drawn as steps in a band.
-_SERIES = ["stage", *SETUP_COLUMNS, "bot"]
+_SERIES = ["stage", "bot", *SETUP_COLUMNS]
+
+Curve = tuple[str, pd.DataFrame]  # A label, and rows with a `value`, a `win_rate` and its interval.
 
 
 def plot_win_rate(results: Results, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
@@ -28,23 +30,13 @@ def plot_win_rate(results: Results, parameter: str | None = None, *, ax: Axes | 
     if held is None:
         return plot_effect(results, parameter, ax=ax)
     cells = results.cells[rows_with(results.cells, held)]
-    series = [
-        (style.describe({"stage": rows["stage"].iloc[0]} | values) + f" ({style.sample_label(rows)})", rows)
-        for values, rows in style.split(cells, _SERIES)
+    cells = cells[cells["in_grid"]].sort_values("games", ascending=False, na_position="first", kind="stable")
+    curves = [
+        (f"{style.describe(values) or style.plain(rows['stage'].iloc[0])} ({style.sample_label(rows)})", rows)
+        for values, rows in style.split(cells.assign(value=cells[parameter]), _SERIES)
     ]
-    curves = [(label, rows.assign(value=rows[parameter])) for label, rows in reversed(series)]
     levels = cells.dropna(subset="level").drop_duplicates("level").set_index("level")[parameter]
-    if (original := results.label["original"]) and (
-        rates := pd.Series(original["win_rate"]).reindex(levels.index).dropna()
-    ).size:
-        figures = pd.DataFrame(proportion(rates.to_numpy() * original["games"], original["games"]))
-        curves.append(
-            (
-                f"original study ({original['games']:,} games)",
-                figures.assign(value=levels[rates.index].to_numpy()),
-            )
-        )
-    ax = _draw(style.axes_or_new(ax), cells, curves)
+    ax = _draw(style.axes_or_new(ax), cells, curves + _original_curve(results, levels))
     if 0 < len(levels) == levels.nunique() == cells[parameter].nunique():
         ax.set_xticks(levels, [f"{value:g}\n{style.plain(level)}" for level, value in levels.items()])
     ax.set_xlabel(parameter + (f" (with {style.describe(held)})" if held else ""))
@@ -73,27 +65,24 @@ def _parameter(results: Results, name: str | None) -> str:
 
 
 def _shared_by_levels(results: Results, parameter: str) -> dict[str, Any] | None:
-    """A value for each other parameter, which picks one line of cells. None if there is no such line."""
-    columns = results.cells.columns
-    others = [
-        name
-        for name in columns[columns.get_loc("in_grid") + 1 : columns.get_loc("games")]
-        if name != parameter
-    ]
-    grid, levels = results.cells[results.cells["in_grid"]], results.cells.dropna(subset="level")
-    held = {}
-    for name in (
-        style.varying(results.cells, others) if results.cells["bot"].nunique() == 1 else results.swept
-    ):
-        shared = grid[name].unique() if name not in results.swept else levels[name].unique()
-        if name != parameter:
-            if len(shared) != 1 or shared[0] not in grid[name].to_numpy():
-                return None
-            held[name] = float(shared[0])
-    return held
+    """The levels' common value of each other swept parameter, or None if one has no such value."""
+    levels = results.where(in_grid=True).cells.dropna(subset="level")
+    others = [name for name in results.swept if name != parameter]
+    if any(levels[name].nunique() != 1 for name in others):
+        return None
+    return {name: float(levels[name].iloc[0]) for name in others}
 
 
-def _draw(ax: Axes, cells: pd.DataFrame, curves: list[tuple[str, pd.DataFrame]]) -> Axes:
+def _original_curve(results: Results, levels: "pd.Series[float]") -> list[Curve]:
+    original = results.label["original"] or {"win_rate": {}}
+    if not (names := [name for name in levels.index if name in original["win_rate"]]):
+        return []
+    games, rates = original["games"], np.array([original["win_rate"][name] for name in names])
+    figures = pd.DataFrame(proportion(rates * games, games)).assign(value=levels[names].to_numpy())
+    return [(f"original study ({games:,} games)", figures)]
+
+
+def _draw(ax: Axes, cells: pd.DataFrame, curves: list[Curve]) -> Axes:
     values = np.unique(np.concatenate([rows["value"] for _, rows in curves]))
     is_dense, gap = len(values) > _MOST_POINTS, np.diff(values).min(initial=np.ptp(values))
     handles = []
@@ -105,7 +94,7 @@ def _draw(ax: Axes, cells: pd.DataFrame, curves: list[tuple[str, pd.DataFrame]])
         else:
             aside = 0 if is_dense else gap * min(0.07, 0.5 / len(curves)) * (index - (len(curves) - 1) / 2)
             handles.append(style.draw_points(ax, rows["value"] + aside, *figures, index, label))
-    if not is_dense:
+    if gap >= np.ptp(values) / _MOST_POINTS:
         ax.set_xticks(values, [f"{value:g}" for value in values])
     for players in cells["players"].unique():
         style.draw_chance(ax, 1 / players)

@@ -8,9 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 
 from harness.report import style
-from harness.study.measures import Z
-from harness.study.results import Results
-from harness.study.setups import SETUP_COLUMNS, weakness_sign
+from harness.study.results.opening import Results
+from harness.study.sweep.setups import SETUP_COLUMNS, weakness_sign
 from harness.support.errors import InputError
 from harness.support.text import choose
 
@@ -40,8 +39,7 @@ def plot_heat_map(
     chosen = [name and choose(name, results.swept, "swept parameter") for name in (x, y)]
     spare = iter([name for name in results.swept if name not in chosen])
     x, y = (name or next(spare) for name in chosen)
-    # The mean of the errors is at least the error of the mean, however the cells correlate.
-    means = cells.pivot_table(["win_rate", "se"], y, x)
+    means = _pivot(cells, y, x, sort=True)
     ax = _draw(style.axes_or_new(ax), cells, means, span, colour_bar)
     ax.set(xlabel=x, ylabel=y)
     return ax
@@ -52,7 +50,7 @@ def plot_cross_table(results: Results, *, ax: Axes | None = None) -> Axes:
     cells = results.where(stage=results.largest_stage).cells
     style.require_single(cells, [column for column in SETUP_COLUMNS if column != "reference"])
     cells = cells.assign(tune=cells["level"].fillna(cells["bot"]))
-    means = cells.pivot_table(["win_rate", "se"], "reference", "tune", sort=False)
+    means = _pivot(cells, "reference", "tune", sort=False)
     ax = _draw(style.axes_or_new(ax), cells, means, None, colour_bar=True)
     ax.invert_yaxis()
     ax.set_xticks(
@@ -66,8 +64,15 @@ def plot_cross_table(results: Results, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def _pivot(cells: pd.DataFrame, down: str, across: str, *, sort: bool) -> pd.DataFrame:
+    """The mean of intervals' reaches is at least the mean's own, however the cells correlate."""
+    reach = np.maximum(cells["ci_high"] - cells["win_rate"], cells["win_rate"] - cells["ci_low"])
+    return cells.assign(reach=reach).pivot_table(["win_rate", "reach"], down, across, sort=sort)
+
+
 def _draw(ax: Axes, cells: pd.DataFrame, means: pd.DataFrame, span: float | None, colour_bar: bool) -> Axes:
-    rates, errors, chance = means["win_rate"].to_numpy(), means["se"].to_numpy(), 1 / cells["players"].iloc[0]
+    rates, chance = means["win_rate"].to_numpy(), 1 / cells["players"].iloc[0]
+    reaches = np.ceil(1000 * means["reach"].to_numpy()) / 1000
     scale = CenteredNorm(chance, span or max(min(np.nanmax(np.abs(rates - chance)), chance), 1e-3))
     colours = "RdBu_r" if weakness_sign(cells["seating"].iloc[0]) > 0 else "RdBu"
     image = ax.imshow(rates, colours, scale, origin="lower", aspect="auto", interpolation="nearest")
@@ -76,13 +81,11 @@ def _draw(ax: Axes, cells: pd.DataFrame, means: pd.DataFrame, span: float | None
     ax.spines[:].set_visible(False)
     if max(rates.shape) <= _MOST_LABELLED:
         for (row, column), rate in np.ndenumerate(rates):
-            interval = f"\n±{Z * errors[row, column]:.3f}" if errors[row, column] else ""
+            interval = f"\n±{reaches[row, column]:.3f}" if reaches[row, column] else ""
             ink = "white" if abs(scale(rate) - 0.5) > 0.33 else "black"
             ax.text(column, row, f"{rate:.3f}{interval}", ha="center", va="center", size="small", color=ink)
     if colour_bar:
-        sample = style.sample_label(cells) + (
-            f" a cell, 95% intervals within ±{Z * np.nanmax(errors):.3f}" if errors.any() else ""
-        )
+        sample = style.sample_label(cells) + (f", 95%: ±{np.nanmax(reaches):.3f}" if reaches.any() else "")
         is_clipped = np.nanmax(rates) > chance + (scale.halfrange or 0) + 1e-9
         bar = ax.figure.colorbar(
             image,

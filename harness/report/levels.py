@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 
 from harness.report import style
 from harness.study.measures import Z
-from harness.study.results import Results
-from harness.study.setups import SETUP_COLUMNS
+from harness.study.results.opening import Results
+from harness.study.sweep.setups import SETUP_COLUMNS
 from harness.support.errors import InputError
 
 
@@ -39,9 +39,13 @@ def plot_levels(results: Results, *, ax: Axes | None = None) -> Axes:
             style.split(cells, ["level", *(c for c in SETUP_COLUMNS if c != "players")])
         ):
             rows = rows.sort_values("players")
-            figures = (rows[column] - 1 / rows["players"] for column in ("win_rate", "ci_low", "ci_high"))
+            rate, low, high = (
+                rows[column] - 1 / rows["players"] for column in ("win_rate", "ci_low", "ci_high")
+            )
             label = style.describe(values or {"level": rows["level"].iloc[0]})
-            handles.append(style.draw_points(ax, rows["players"], *figures, index, label, linestyle=":"))
+            handles.append(
+                style.draw_points(ax, rows["players"], rate, low, high, index, label, linestyle=":")
+            )
         style.draw_chance(ax, 0)
         ax.set(
             xlabel="Players",
@@ -65,6 +69,9 @@ def plot_bids(results: Results, *, ax: Axes | None = None) -> Axes:
         handles.append(
             style.draw_points(ax, places, heights, heights, heights, len(handles), label, capsize=0)
         )
+    if len(cells) == len(results.levels):
+        for place, height in zip(cells["place"], pace, strict=True):
+            ax.text(place + 0.06, height, f"{height:.2f}", va="center", size="small")
     ax.set(ylabel="Bids a round", ylim=(0, 1.1 * ax.get_ylim()[1]))
     style.draw_legend(ax, handles)
     return ax
@@ -74,7 +81,7 @@ def _level_cells(results: Results) -> pd.DataFrame:
     if results.cells["level"].isna().all():
         raise InputError(f"{results.name} has no levels. Name some under [levels].")
     levels = results.where(level=list(results.levels))
-    cells = levels.where(stage=levels.largest_stage).cells
+    cells: pd.DataFrame = levels.where(stage=levels.largest_stage).cells
     return cells.assign(place=cells["level"].map(list(results.levels).index)).sort_values(
         "place", kind="stable"
     )

@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from harness.report import style
-from harness.study.results import VERDICTS, Results
+from harness.study.results.opening import VERDICTS, Results
 from harness.support.errors import InputError
 from harness.support.text import choose
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from harness.study.setups import LONE_REFERENCE
+from harness.study.sweep.setups import LONE_REFERENCE
 from harness.support.errors import InputError
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
@@ -82,14 +82,13 @@ def draw_chance(ax: Axes, height: float) -> None:
 
 def draw_points(ax: Axes, x: Any, y: Any, low: Any, high: Any, series: int, label: str, **style: Any) -> Any:
     reach = np.nan_to_num([np.subtract(y, low), np.subtract(high, y)]).clip(0)
-    look = {
+    look: dict[str, Any] = {
         "color": COLOURS[series % len(COLOURS)],
         "marker": MARKERS[series % len(MARKERS)],
         "linestyle": "none",
     }
-    return ax.errorbar(
-        x, y, reach, label=label, **look | {"markersize": 5, "capsize": 2.5, "linewidth": 1.2} | style
-    )
+    look |= {"markersize": 5, "capsize": 2.5, "linewidth": 1.2, **style}
+    return ax.errorbar(x, y, reach, label=label, **look)
 
 
 def draw_steps(ax: Axes, x: Any, y: Any, low: Any, high: Any, series: int, label: str) -> Any:
@@ -99,7 +98,9 @@ def draw_steps(ax: Axes, x: Any, y: Any, low: Any, high: Any, series: int, label
     return ax.step(x, y, where="mid", color=colour, linestyle=dashes, linewidth=1.2, label=label)[0]
 
 
-def draw_legend(ax: Axes, handles: Sequence[Any], title: str = "95% intervals") -> None:
+def draw_legend(
+    ax: Axes, handles: Sequence[Any], title: str = "95% intervals (may be under a marker)"
+) -> None:
     labels = [handle.get_label() for handle in handles]
     ax.legend(
         handles,
@@ -107,6 +108,6 @@ def draw_legend(ax: Axes, handles: Sequence[Any], title: str = "95% intervals") 
         title=title,
         fontsize="small",
         title_fontsize="small",
-        frameon=False,
+        framealpha=0.85,
         alignment="left",
     )

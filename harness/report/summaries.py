@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from harness.study.export import why_not_exportable
-from harness.study.results import Results
-from harness.study.setups import LONE_REFERENCE, SETUP_COLUMNS, weakness_sign
+from harness.study.results.export import why_not_exportable
+from harness.study.results.opening import Results
+from harness.study.sweep.setups import LONE_REFERENCE, SETUP_COLUMNS, weakness_sign
 from harness.support.text import with_error
 
-MOST_ROWS = 30
+MOST_ROWS = 36
 
 
 class TextTable(NamedTuple):
@@ -32,7 +32,7 @@ def setup_of(results: Results, row: Mapping[str, Any]) -> dict[str, str]:
 
 
 def tune_of(results: Results, cell: Mapping[str, Any]) -> str:
-    bot = [cell["bot"]] * (len(results.label["bots"]) > 2 or not results.swept)
+    bot = [cell["bot"]] * (results.cells["bot"].nunique() > 1 or not results.swept)
     settings = [settings_text({name: cell[name] for name in results.swept})] * bool(
         results.swept and cell["in_grid"]
     )
@@ -40,24 +40,29 @@ def tune_of(results: Results, cell: Mapping[str, Any]) -> str:
     return text if pd.isna(cell["level"]) else f"{cell['level']} ({text})" if settings else str(cell["level"])
 
 
+def score_of(cell: Mapping[str, Any]) -> str:
+    """No wins, or no losses, has a standard error of 0, so its interval is given instead."""
+    if cell["se"] == 0 and cell["ci_low"] < cell["ci_high"]:
+        return f"{cell['ci_low']:.4f} to {cell['ci_high']:.4f}"
+    return with_error(cell["win_rate"], cell["se"])
+
+
 def scoring(results: Results) -> str:
     """What the win rate means."""
     seatings, references = results.cells["seating"].unique(), results.cells["reference"].unique()
     reference = references[0] if len(references) == 1 else "the reference"
     sentences = [
-        (f"in {seating}, " if len(seatings) > 1 else "")
+        (f"In {seating}, the win rate is " if len(seatings) > 1 else "The win rate is ")
         + (
-            f"it is how often {reference} wins against copies of the tune, so lower is stronger"
+            f"how often {reference} wins against copies of the tune, so lower is stronger"
             if seating == LONE_REFERENCE
-            else f"it is how often the tune wins against copies of {reference}, so higher is stronger"
+            else f"how often the tune wins against copies of {reference}, so higher is stronger"
         )
         for seating in seatings
     ]
     players = results.cells["players"].unique()
     chance = f"{1 / players[0]:.3f}" if len(players) == 1 else "one in the number of players"
-    return (
-        f"A tune's score is a win rate: {'; '.join(sentences)}. Chance is {chance}. ± is one standard error."
-    )
+    return f"{'. '.join(sentences)}. Chance is {chance}. ± is one standard error."
 
 
 def cells_table(results: Results, title: str, cells: Iterable[Mapping[str, Any]]) -> TextTable:
@@ -65,7 +70,7 @@ def cells_table(results: Results, title: str, cells: Iterable[Mapping[str, Any]]
         setup_of(results, cell)
         | {
             "Tune": tune_of(results, cell),
-            "Win rate": with_error(cell["win_rate"], cell["se"]),
+            "Win rate": score_of(cell),
             "Bids a round": with_error(cell["bids_per_round"], cell["bids_per_round_se"], 3),
         }
         for cell in cells
@@ -84,10 +89,7 @@ def level_scores(results: Results) -> TextTable:
     for _, group in cells.groupby(["stage", *SETUP_COLUMNS], sort=False):
         by_level, first = {cell["level"]: cell for cell in records(group)}, records(group)[0]
         games = "exact" if pd.isna(first["games"]) else f"{int(first['games']):,}"
-        scores = {
-            f"{name} ": with_error(by_level[name]["win_rate"], by_level[name]["se"])
-            for name in results.levels
-        }
+        scores = {f"{name} ": score_of(by_level[name]) for name in results.levels}
         rows.append({"Stage": first["stage"], **setup_of(results, first), "Games": games, **scores})
     return TextTable("Win rate by level", rows)
 
@@ -99,9 +101,9 @@ def ladder_table(results: Results) -> TextTable:
             "Target": f"{row['target']:g}",
             "On fresh seeds": with_error(row["win_rate"], row["se"])
             + ("" if row["on_target"] else " (missed)"),
-            "Settings": f"{results.label['levels'][row['level']]['bot']}: {settings_text(results.levels[row['level']])}",
+            "Settings": f"{level['bot']}: {settings_text(level['params'])}",
         }
-        for row in records(results.targets)
+        for row, level in zip(records(results.targets), results.label["levels"].values(), strict=True)
     ]
     return TextTable("The ladder", rows)
 

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from harness.report import summaries
-from harness.report.summaries import MOST_ROWS, TextTable, records, setup_of
-from harness.study.analysis import UNDECIDED
+from harness.report.summaries import TextTable, records, setup_of
 from harness.study.contrasts import games_to_settle, power
 from harness.study.measures import ALPHA, proportion
-from harness.study.results import Results
-from harness.study.setups import SETUP_COLUMNS
-from harness.support.text import plural, with_error
+from harness.study.results.opening import Results
+from harness.study.sweep.analysis import UNDECIDED
+from harness.study.sweep.setups import SETUP_COLUMNS
+from harness.support.text import with_error
 
-_MOST_ROWS = 2 * MOST_ROWS + 4
+_MOST_ROWS = 64
 Block = str | TextTable
 
 
@@ -75,7 +75,7 @@ def _against_original(results: Results) -> Iterator[Block]:
             | {
                 "Level": cell["level"],
                 "Original win rate": "-" if rate is None else with_error(rate, se, 3),
-                "Measured": with_error(cell["win_rate"], cell["se"]),
+                "Measured": summaries.score_of(cell),
                 "Gap, in its errors": "-"
                 if rate is None
                 else f"{(cell['win_rate'] - rate) / math.hypot(se, cell['se']):+.1f}",
@@ -116,15 +116,16 @@ def _claims(results: Results) -> Iterator[Block]:
             powers.append(about | chances | {"Games to find it 80% of the time": enough})
     yield TextTable("Which conclusions hold", verdicts)
     yield (
-        "In brackets is how much weaker the claim's tunes are, averaged over the matching cells that the stage "
-        "played. Verdicts are 95% tests, corrected for the number of claims. A claim of no weaker holds only if the "
-        "whole interval lies under its margin."
+        "In brackets is how much weaker the claim's tunes are, averaged over the matching cells that the "
+        "stage played. Verdicts are 95% tests, corrected for the number of claims. A claim of no weaker "
+        "holds only if the whole interval lies under its margin."
     )
     if powers:
         yield TextTable("What the small stages could have told from noise", powers)
         yield (
-            "Each figure is the chance that one uncorrected 95% test, with that many games in each of the largest "
-            "stage's cells, finds the gap that the largest stage measured. Under 80%, a stage of that size cannot be relied on."
+            "Each figure is the chance that one uncorrected 95% test, with that many games in each of the "
+            "largest stage's cells, finds the gap that it measured. Under 80%, a stage of that size cannot "
+            "be relied on."
         )
 
 
@@ -161,21 +162,19 @@ def _selection(results: Results) -> Iterator[Block]:
     """The cell that each stage would pick, beside what an independent stage makes of it."""
     if not results.swept:
         return
-    cells, rows = results.cells.set_index(["stage", "cell"], drop=False).rename_axis([None, None]), []
+    cells, rows = results.cells, []
     for (stage, *_), group in cells.groupby(["stage", *SETUP_COLUMNS], sort=False):
         best = records(summaries.strongest_first(group))[0]
         others = cells[(cells["cell"] == best["cell"]) & (cells["stage"] != stage)].sort_values(
             "se", kind="stable"
         )
-        again = next(
-            (f"{with_error(row['win_rate'], row['se'])} in {row['stage']}" for row in records(others)), None
-        )
+        again = next((f"{summaries.score_of(row)} in {row['stage']}" for row in records(others)), None)
         rows.append(
             {"Stage": str(stage), **setup_of(results, best)}
             | {
-                "Off chance (Holm)": f"{(group['p_chance_holm'] < ALPHA).sum():,} of {plural(len(group), 'cell')}",
+                "Cells off chance (Holm)": f"{(group['p_chance_holm'] < ALPHA).sum():,} of {len(group):,}",
                 "Strongest": summaries.tune_of(results, best),
-                "Its score": with_error(best["win_rate"], best["se"]),
+                "Its score": summaries.score_of(best),
                 "Measured again": again or ("exact" if pd.isna(best["games"]) else "not yet: add a stage"),
             }
         )

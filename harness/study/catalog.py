@@ -31,7 +31,7 @@ class Catalog:
         self._files: dict[Path, dict[str, Bot]] = {}
 
     def read(self, spec: BotLike) -> Bot:
-        """The bot for `steady`, `threshold:challenge=0.2`, `bots.json:Patient` or `my_bot.py:name:bluff=5%`."""
+        """The bot for `steady`, `threshold:challenge=0.2`, `bots.json:Patient` or `my_bot.py:name`."""
         if isinstance(spec, Bot):
             return spec
         if not isinstance(spec, str):

@@ -14,8 +14,8 @@ _Z_POWER = float(special.ndtri(0.8))
 
 def contrast(
     block_gaps: Numbers, block_games: Numbers, *, is_exact: bool = False, family: int = 1
-) -> dict[str, Floats]:
-    """`difference`, `se`, `ci_low`, `ci_high` and `p_value`, from the gap in wins in each block (the last axis).
+) -> dict[str, Numbers]:
+    """`difference`, `se`, `ci_low`, `ci_high` and `p_value`, from the gaps in wins by block (last axis).
 
     Blocks are independent, so their scatter includes whatever the tables' shared dice cancel.
     The intervals hold together at 95% for `family` differences.

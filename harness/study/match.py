@@ -45,6 +45,7 @@ def match(
     """
     games, seed = check_range("games", games, 1, MAX_GAMES), check_range("seed", seed, 0, MAX_SEED)
     table, workers = lay_table(bots, rules, dice, seating, python=python), Workers(jobs)
+    pieces: Iterator[Counts]
     if records is None:
         pieces = (counts for _, _, counts in play_batches([Batch(0, table, seed, range(games))], workers))
     else:

@@ -23,7 +23,10 @@ Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float64]
 
 
-class Struct(np.void):  # type: ignore[misc]
+_Record: Any = np.void  # numpy's stubs call it final, though its own records subclass it.
+
+
+class Struct(_Record):
     """Annotate fields as `int`, `float`, `bool`, a struct, or `Annotated[Ints | list[AStruct], *shape]`."""
 
     layout: ClassVar[np.dtype[Any]]

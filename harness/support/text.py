@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from harness.support.errors import InputError
 
@@ -62,7 +63,7 @@ def read_settings(text: str) -> dict[str, str]:
     return settings
 
 
-def check_range(what: str, value: int, low: int, high: int) -> int:
+def check_range(what: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
         raise InputError(f"{what} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)

@@ -4,7 +4,7 @@ Given the bids, each seat's possible cups are a set, independent of the other se
 each way for the round to end is a convolution of the seats' match counts. Seats count from the opener.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -45,7 +45,7 @@ def _after(seat: int, seats: int) -> int:
 
 
 @inline
-def _convolve_bystanders(sets: CupSets, walk: Walk, seats: int, caller: int, depth: int, column: int) -> None:
+def _convolve_bystanders(sets: CupSets, walk: Walk, seats: int, caller: int, depth: int, column: Any) -> None:
     """The bystanders' sets stay the same for every raise from one node, so this is shared among them."""
     dice, seat, current = 0, caller, 0
     walk.product[0, 0] = 1.0

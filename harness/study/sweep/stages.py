@@ -8,15 +8,15 @@ import pandas as pd
 from scipy import special
 
 from harness.bots.interface import MISTAKES
-from harness.study import analysis
 from harness.study.catalog import Catalog
-from harness.study.checkpoints import Checkpoints, Request
 from harness.study.contrasts import holm
-from harness.study.experiment import Experiment, Stage
-from harness.study.findings import Findings, Job
 from harness.study.measures import Sample
-from harness.study.plan import Plan, plan_of
-from harness.study.setups import LONE_REFERENCE, Setup
+from harness.study.sweep import analysis
+from harness.study.sweep.checkpoints import Checkpoints, Request
+from harness.study.sweep.experiment import Experiment, Stage
+from harness.study.sweep.findings import Findings, Job
+from harness.study.sweep.plan import Plan, plan_of
+from harness.study.sweep.setups import LONE_REFERENCE, Setup
 from harness.support.progress import progress_bar
 
 
@@ -88,7 +88,7 @@ def _tabulate(keys: pd.DataFrame, setup: Setup, sample: Sample, seed: int) -> tu
     games, rates, chance = sample.block_games.sum(), sample.win_rates(), 1 / setup.players
 
     def counted(values: Any, rows: int) -> Any:
-        return pd.array(np.broadcast_to(None if sample.is_exact else values, rows), dtype="Int64")
+        return pd.array([None] * rows if sample.is_exact else np.broadcast_to(values, rows), dtype="Int64")
 
     wins, gap = sample.wins.sum(axis=-1), np.abs(rates["win_rate"][:, 0] - chance)
     p_chance = (
@@ -112,7 +112,5 @@ def _tabulate(keys: pd.DataFrame, setup: Setup, sample: Sample, seed: int) -> tu
         wins=counted(wins.ravel(), len(seat)),
         **{column: values.ravel() for column, values in rates.items()},
     )
-    blocks = keys[["stage", "cell"]].assign(
-        wins=list(sample.wins[:, 0].astype(float)), games=[sample.block_games.astype(float)] * len(keys)
-    )
-    return cells, seats, blocks
+    by_block = {"wins": [*sample.wins[:, 0].astype(float)], "games": [1.0 * sample.block_games] * len(keys)}
+    return cells, seats, keys[["stage", "cell"]].join(pd.DataFrame(by_block))

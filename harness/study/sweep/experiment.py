@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, fie
 from harness.engine.simulate import MAX_GAMES
 from harness.game.dice import MAX_SEED
 from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, Rules, read_rules
-from harness.study.setups import LONE_REFERENCE, SEATINGS
+from harness.study.sweep.setups import LONE_REFERENCE, SEATINGS
 from harness.support.documents import (
     Document,
     Name,
@@ -255,5 +255,5 @@ def load_study(kind: type[Kind], source: StudySource, seed: int | None = None) -
 def default_experiment() -> Path:
     """The threshold study: the working folder's copy, or else the one that came with the package."""
     here, name = Path(__file__), "threshold-study.toml"
-    places = (Path("experiments", name), here.with_name(name), here.parents[2] / "experiments" / name)
+    places = (Path("experiments", name), here.with_name(name), here.parents[3] / "experiments" / name)
     return next(filter(Path.is_file, places), places[0])

@@ -10,7 +10,7 @@ from harness.bots.interface import Bot, Param
 from harness.game.dice import MAX_SEED
 from harness.game.rules import MAX_DICE, Rules
 from harness.study.catalog import Catalog
-from harness.study.experiment import (
+from harness.study.sweep.experiment import (
     DEFAULT_MARGIN,
     MAX_LEVELS,
     Choices,
@@ -23,8 +23,8 @@ from harness.study.experiment import (
     Seed,
     Study,
 )
-from harness.study.plan import Plan, check_column_names, plan_of
-from harness.study.setups import LONE_REFERENCE, Setup
+from harness.study.sweep.plan import Plan, check_column_names, plan_of
+from harness.study.sweep.setups import LONE_REFERENCE, Setup
 from harness.support.documents import Named, Number, Section, Share, between
 from harness.support.errors import InputError, reading
 

@@ -22,9 +22,14 @@ from harness.support.jit import SOURCES_HASH
 from harness.support.structs import Floats
 
 _SAVE_EVERY_SECONDS = 1
+_MOST_WITHIN = "SELECT done, counts FROM counts WHERE key = ? AND low >= ? AND high <= ? ORDER BY games DESC"
 _SCHEMA = """
+    PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS counts (
-        key BLOB, low INTEGER, high INTEGER, games INTEGER, done TEXT, counts BLOB, PRIMARY KEY (key, low, high)
+        key BLOB, low INTEGER, high INTEGER, games INTEGER, done TEXT, counts BLOB,
+        PRIMARY KEY (key, low, high)
     );
     CREATE TABLE IF NOT EXISTS solutions (key BLOB PRIMARY KEY, expected BLOB);
 """
@@ -105,10 +110,7 @@ class Checkpoints:
     def _load(self, request: Request) -> _Progress:
         """The most that any earlier request played within this one's games."""
         table, seed, games = request
-        found = self._database.execute(
-            "SELECT done, counts FROM counts WHERE key = ? AND low >= ? AND high <= ? ORDER BY games DESC LIMIT 1",
-            (_key(table, seed), games.start, games.stop),
-        ).fetchone()
+        found = self._database.execute(_MOST_WITHIN, (_key(table, seed), games.start, games.stop)).fetchone()
         if found is None:
             return _Progress([], Counts.empty(table.seats, len(table.orders)))
         return _Progress(json.loads(found[0]), Counts.from_bytes(zlib.decompress(found[1]), table.seats))
@@ -136,9 +138,6 @@ def open_checkpoints(folder: Path, workers: Workers, *, fresh: bool) -> Iterator
         file.unlink()
     try:
         with closing(sqlite3.connect(path)) as database:
-            database.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL"
-            )
             yield Checkpoints(database, workers)
     except sqlite3.OperationalError as error:
         raise PerudoError(

@@ -12,8 +12,8 @@ from harness.study.catalog import moved_address
 from harness.study.contrasts import games_to_settle
 from harness.study.export_format import EXPORT_FORMAT, Evidence, Export
 from harness.study.measures import ALPHA
-from harness.study.results import START, Results, load
-from harness.study.setups import weakness_sign
+from harness.study.results.opening import START, Results, load
+from harness.study.sweep.setups import weakness_sign
 from harness.support.errors import InputError, PerudoError
 from harness.support.files import StrPath, read_document, to_json, write_file
 
@@ -23,7 +23,7 @@ EXPORT_FILES = ("bots.json", "bots.toml")
 def export(results: Results | StrPath, out: StrPath | None = None, *, cases: StrPath | None = None) -> Path:
     """Write the levels as JSON or TOML, by extension, and return the path: by default the results' bots.json.
 
-    `cases` is a JSON file for situations and the portable levels' moves, against which a port can check itself.
+    `cases` is a JSON file for situations and the portable levels' moves, for checking a port.
     """
     results = results if isinstance(results, Results) else load(results)
     path = results.folder / EXPORT_FILES[0] if out is None else Path(out)
@@ -34,7 +34,7 @@ def export(results: Results | StrPath, out: StrPath | None = None, *, cases: Str
     _check_replaceable(path, "levels")
     content = _content(results, path.parent)
     if cases is not None:
-        from harness.study.cases import cases_text  # It runs the bots, which most exports need not.
+        from harness.study.results.cases import cases_text  # It runs the bots, which most exports need not.
 
         if Path(cases).suffix.lower() != ".json" or Path(cases).resolve() == path.resolve():
             raise InputError(f"{cases} must end in .json, and be a file of its own.")
@@ -57,7 +57,7 @@ def why_not_exportable(results: Results) -> str | None:
     """None if the evidence bears the levels out."""
     stage = results.label["evidence_stage"]
     if stage is None:
-        return f'{results.name} names no evidence. Add [levels], and [export] with stage = "...", and run it again.'
+        return f"{results.name} names no evidence. Add [levels] and an [export] stage, and run it again."
     for target in results.targets.to_dict("records"):
         if not target["on_target"]:
             return (
@@ -79,7 +79,7 @@ def _problem(pair: dict[Any, Any], games: float, family: int) -> str | None:
     if pair["p_holm"] < ALPHA:
         if weaker_by > 0:
             return None
-        return f"{level} is stronger than {versus}, by {gap}, and more games will not change that. List the weakest first."
+        return f"{level} is stronger than {versus}, by {gap}. List the levels from weakest to strongest."
     if pair["se"] == 0:
         return f"{level} and {versus} are exactly as strong. Move them apart."
     needed = games_to_settle(weaker_by, pair["se"], int(games), family)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from harness.bots.interface import Bot, Strategy
 from harness.engine.counts import Counts
-from harness.study.checkpoints import Checkpoints, Request
 from harness.study.measures import Numbers, ratio
-from harness.study.setups import Setup
+from harness.study.sweep.checkpoints import Checkpoints, Request
+from harness.study.sweep.setups import Setup
 
 
 @dataclass(frozen=True)

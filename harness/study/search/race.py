@@ -10,9 +10,9 @@ from optuna.distributions import FloatDistribution
 from optuna.samplers import RandomSampler, TPESampler
 
 from harness.bots.interface import Bot, Param
-from harness.study.arena import Arena, Score
 from harness.study.measures import proportion
-from harness.study.steps import tidy, value_at
+from harness.study.search.arena import Arena, Score
+from harness.study.search.steps import nudged, tidy, value_at
 
 _GROWTH = 2  # A promotion multiplies a candidate's games by this.
 _CONTENTION = 2  # A candidate contends while it is within this many of its own errors of the leader.
@@ -92,6 +92,17 @@ class Search:
             for trial, tune in zip(asked, tunes, strict=True):
                 self._study.tell(trial, self._candidates[tune].loss)
 
+    def try_neighbours(self, budget: int) -> None:
+        """Enter the leader with each parameter nudged, since strength is more jagged than TPE sees."""
+        best = self.leader.tune
+        tunes = [
+            best(**{name: tidy(value, param, self._arena.most_unseen)})
+            for name, param in self._ranges.items()
+            for value in nudged(best.settings[name], param)
+        ]
+        if self._can_afford(len(tunes) * self._first_games, budget):
+            self._enter(tunes)
+
     def play_off(self, games: int, budget: int, good_enough: float = -math.inf) -> None:
         """Race those in contention until each has `games`, or the leader has them and is good enough."""
         while self.leader.games < games or self.leader.loss > good_enough:
@@ -114,7 +125,7 @@ class Search:
         )
 
     def _ask(self) -> optuna.Trial:
-        """Every other proposal stays blind: strength has narrow valleys, and TPE settles in the first wide one."""
+        """Every other proposal is blind: strength has narrow valleys, and TPE settles in a wide one."""
         self._trials += 1
         is_blind = self._trials % 2 or self._trials <= _BLIND_TRIALS_A_PARAMETER * len(self._ranges)
         self._study.sampler = self._blind if is_blind else self._informed

@@ -12,7 +12,7 @@ SETUP_COLUMNS = ["rules", "dice", "players", "seating", "reference"]
 
 @dataclass(frozen=True)
 class Setup:
-    """One player sits alone in seat 0 against copies of the other. The score is the lone player's win rate."""
+    """One player sits in seat 0 against copies of the other. The score is the lone player's win rate."""
 
     rules: Rules
     players: int

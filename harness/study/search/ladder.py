@@ -7,16 +7,16 @@ from typing import NamedTuple
 import pandas as pd
 
 from harness.bots.interface import Bot, Param
-from harness.study.arena import Arena
 from harness.study.catalog import Catalog
-from harness.study.checkpoints import Checkpoints
-from harness.study.experiment import games_for
-from harness.study.findings import Findings, Job
 from harness.study.measures import proportion
-from harness.study.search import Goal, Search
-from harness.study.search_files import Ladder, confirmation_plan, ranges_of
-from harness.study.setups import LONE_REFERENCE
-from harness.study.sweep import run_sweep
+from harness.study.search.arena import Arena
+from harness.study.search.files import Ladder, confirmation_plan, ranges_of
+from harness.study.search.race import Goal, Search
+from harness.study.sweep.checkpoints import Checkpoints
+from harness.study.sweep.experiment import games_for
+from harness.study.sweep.findings import Findings, Job
+from harness.study.sweep.setups import LONE_REFERENCE
+from harness.study.sweep.stages import run_sweep
 from harness.support.errors import InputError, PerudoError, reading
 from harness.support.progress import progress_bar
 
@@ -111,6 +111,7 @@ def _unreachable(arena: Arena, file: Ladder, level: _Level, nearest: Search) -> 
         for rate in (min(rates), max(rates), rates[-1])
     )
     return PerudoError(
-        f"{level.name}'s target of {level.target:g} was not reached. Against {level.base.name} the reachable range "
-        f"is about {low} to {high}, and the nearest found was {near}. Change the target, the bot or its parameters."
+        f"{level.name}'s target of {level.target:g} was not reached. Against {level.base.name} the "
+        f"reachable range is about {low} to {high}, and the nearest found was {near}. "
+        "Change the target, the bot or its parameters."
     )

@@ -12,9 +12,9 @@ import pandas as pd
 from harness.bots.interface import Bot
 from harness.bots.threshold import threshold
 from harness.engine.table import ENGINE_VERSION
-from harness.study.findings import Findings
-from harness.study.results import RESULTS_FORMAT, TABLES
-from harness.study.tables import read_label, write_table
+from harness.study.parquet import read_label, write_table
+from harness.study.results.opening import RESULTS_FORMAT, TABLES
+from harness.study.sweep.findings import Findings
 from harness.support.errors import InputError, PerudoError
 from harness.support.files import write_file
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import pandas as pd
 
-from harness.study.analysis import groups_of, rows_with
-from harness.study.setups import SETUP_COLUMNS
-from harness.study.tables import read_label, read_table
+from harness.study.parquet import read_label, read_table
+from harness.study.sweep.analysis import groups_of, rows_with
+from harness.study.sweep.setups import SETUP_COLUMNS
 from harness.support.errors import InputError
 from harness.support.files import StrPath
 from harness.support.text import choose
@@ -97,7 +97,7 @@ class Results:
         return str(sizes.sort_values(["size", "max"], kind="stable").index[-1])
 
     def where(self, /, **values: Any) -> Self:
-        """Only the rows with these values, as in `where(stage="precise", calza=0.35)`. A list means any of them."""
+        """The rows with these values, as in `where(stage="precise", calza=0.35)`. A list means any."""
         wanted = {choose(column, self.cells.columns, "column"): value for column, value in values.items()}
         tables = {
             name: table[rows_with(table, {key: value for key, value in wanted.items() if key in table})]
@@ -109,7 +109,7 @@ class Results:
         return replace(self, tables=self.tables | tables)
 
     def compare(self, tunes: Mapping[str, Any], than: Mapping[str, Any]) -> pd.DataFrame:
-        """The mean score of some cells less that of others, in each stage and setup, allowing for shared dice.
+        """Some cells' mean score less that of others, by stage and setup, allowing for shared dice.
 
         For example, `compare({"challenge": 0.32}, {"challenge": 0.18})`.
         """
@@ -124,7 +124,8 @@ class Results:
         return pd.DataFrame(rows)
 
     def __repr__(self) -> str:
-        return f"<results of {self.name}: {', '.join(f'{len(table):,} {name}' for name, table in self.tables.items())}>"
+        sizes = ", ".join(f"{len(table):,} {name}" for name, table in self.tables.items())
+        return f"<results of {self.name}: {sizes}>"
 
 
 def load(folder: StrPath) -> Results:

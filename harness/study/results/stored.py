@@ -7,8 +7,8 @@ from harness.bots.interface import Bot
 from harness.engine.table import ENGINE_VERSION, Table
 from harness.game.rules import read_rules
 from harness.study.catalog import Catalog
-from harness.study.results import Results
-from harness.study.setups import Setup
+from harness.study.results.opening import Results
+from harness.study.sweep.setups import Setup
 from harness.support.errors import InputError
 from harness.support.text import check_range, choose
 

@@ -9,7 +9,9 @@ from harness.bots.interface import Param
 from harness.game import odds
 from harness.support.structs import Floats
 
-_RESOLUTION = 0.002  # Of its range, for a parameter that has no steps.
+# Shares of a parameter's range.
+_RESOLUTION = 0.002  # For one that has no steps.
+_NUDGES = (0.005, 0.015, 0.04)
 
 
 @functools.cache
@@ -19,14 +21,20 @@ def _edges(threshold_on: str, most_unseen: int) -> Floats:
 
 
 def value_at(place: float, param: Param) -> float:
-    """The value at a place from 0 to 1 in a search of the range. Odds crowd near its ends, so thresholds do."""
+    """The value at a place from 0 to 1. Odds crowd near 0 and 1, so a threshold is searched finely there."""
     share = math.sin(place * math.pi / 2) ** 2 if param.threshold_on else place
     padding = 0.499 * param.whole  # So that the ends round from as wide a stretch as the rest.
     return param.low - padding + share * (param.high - param.low + 2 * padding)
 
 
+def nudged(value: float, param: Param) -> list[float]:
+    """Values a little to each side."""
+    steps = [max(share * (param.high - param.low), param.whole) for share in _NUDGES]
+    return [min(max(value + sign * step, param.low), param.high) for step in steps for sign in (-1, 1)]
+
+
 def tidy(value: float, param: Param, most_unseen: int) -> float:
-    """A short number near `value`. For a threshold it plays the same, and lies near the middle of its step."""
+    """A short number near `value`. For a threshold it plays the same, and is near the middle of its step."""
     if param.whole:
         return round(value)
     if param.threshold_on and 0 < value <= 1:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from harness.study.contrasts import contrast, holm
-from harness.study.experiment import Claim
 from harness.study.measures import ALPHA, Numbers, ratio
-from harness.study.setups import SETUP_COLUMNS, weakness_sign
+from harness.study.sweep.experiment import Claim
+from harness.study.sweep.setups import SETUP_COLUMNS, weakness_sign
 
 GROUP_COLUMNS = ["stage", *SETUP_COLUMNS]
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "cannot tell"
@@ -126,12 +126,12 @@ def level_differences(groups: Sequence[Group], levels: Sequence[str]) -> pd.Data
 
 
 def judge_claims(groups: Sequence[Group], claims: Sequence[Claim]) -> pd.DataFrame:
-    """Each claim in each group that has its cells. `weaker_by` is positive if the claim's tunes are weaker."""
+    """Each claim in each group that has its cells. `weaker_by` is positive if its tunes are weaker."""
     family = len(claims) * len({tuple(group.keys[column] for column in SETUP_COLUMNS) for group in groups})
     rows = []
     for group, claim in itertools.product(groups, claims):
-        sides = (claim.tunes, claim.than)[:: weakness_sign(group.keys["seating"])]
-        if found := group.compare(*sides, family=family):
+        first, second = (claim.tunes, claim.than)[:: weakness_sign(group.keys["seating"])]
+        if found := group.compare(first, second, family):
             about = {
                 "claim": claim.text,
                 "are": claim.are,

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from harness.study.checkpoints import Checkpoints
-from harness.study.plan import Plan
+from harness.study.sweep.checkpoints import Checkpoints
+from harness.study.sweep.plan import Plan
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Folders of results: writing, opening and exporting them."""

@@ -1,0 +1,1 @@
+"""Searching parameters, for the strongest tune or for a ladder of levels."""

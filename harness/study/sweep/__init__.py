@@ -1,0 +1,1 @@
+"""Experiments: their files, their cells, playing them, and comparing them."""
