@@ -1,10 +1,11 @@
 """Streaming a match's games and rounds to parquet."""
 
 import itertools
+import operator
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -23,9 +24,15 @@ from harness.support.files import replacing
 
 RECORDS_FORMAT = 1
 _NAMES = ("games", "rounds")
-_GAMES_A_BATCH = 1024
-_BATCHES_A_ROW_GROUP = 16
+_GAMES_A_BATCH = 512
+_BATCHES_A_ROW_GROUP = 24
 _CUP_DIGITS = np.array([int("".join(map(str, dice)) or 0) for dice in CUP_DICE], np.int32)
+
+
+class _Piece(NamedTuple):
+    start: int
+    counts: Counts
+    tables: tuple[pa.Table, pa.Table]
 
 
 def play_recorded(table: Table, seed: int, games: int, folder: Path, workers: Workers) -> Iterator[Counts]:
@@ -46,29 +53,32 @@ def play_recorded(table: Table, seed: int, games: int, folder: Path, workers: Wo
             raise InputError(f"{path} holds another match's records. Choose another folder, or remove it.")
     batches = (range(start, min(start + _GAMES_A_BATCH, games)) for start in range(0, games, _GAMES_A_BATCH))
     with ExitStack() as files:
-        writers: list[pq.ParquetWriter] = []
-        # Only one row group is played at a time, so a slow disk cannot make the games pile up in memory.
-        while group := [(table, seed, batch) for batch in itertools.islice(batches, _BATCHES_A_ROW_GROUP)]:
-            pieces = {}
-            for start, counts, tables in workers.map(_record, group):
-                pieces[start] = tables
-                yield counts
-            joined = [pa.concat_tables(parts) for parts in zip(*map(pieces.get, sorted(pieces)), strict=True)]
-            writers = writers or [
-                files.enter_context(
-                    pq.ParquetWriter(files.enter_context(replacing(path)), with_label(rows, label).schema)
-                )
-                for path, rows in zip(paths, joined, strict=True)
-            ]
-            list(workers.map(pq.ParquetWriter.write_table, zip(writers, joined, strict=True)))
+        drafts = [files.enter_context(replacing(path)) for path in paths]
+        writers = [
+            files.enter_context(
+                pq.ParquetWriter(draft, with_label(rows, label).schema, write_statistics=["game"])
+            )
+            for draft, rows in zip(drafts, _record(table, seed, range(1)).tables, strict=True)
+        ]
+        # One row group is played while the last is written, so a slow disk cannot make games pile up.
+        unwritten: list[_Piece] = []
+        while (group := list(itertools.islice(batches, _BATCHES_A_ROW_GROUP))) or unwritten:
+            tasks = [(_write, writers, unwritten), *((_record, table, seed, batch) for batch in group)]
+            unwritten = sorted(filter(None, workers.map(operator.call, tasks)), key=lambda piece: piece.start)
+            yield from (piece.counts for piece in unwritten)
 
 
-def _record(table: Table, seed: int, games: range) -> tuple[int, Counts, tuple[pa.Table, pa.Table]]:
+def _write(writers: list[pq.ParquetWriter], pieces: list[_Piece]) -> None:
+    for file, writer in enumerate(writers if pieces else ()):
+        writer.write_table(pa.concat_tables(piece.tables[file] for piece in pieces))
+
+
+def _record(table: Table, seed: int, games: range) -> _Piece:
     played = play_games(table, seed, games, logged=True)
     if played.fault:
         raise played.fault
     counts = Counts.of_outcomes(played.outcomes, games.start, table.seats, len(table.orders))
-    return games.start, counts, (_games(table, games, played), _rounds(table, played))
+    return _Piece(games.start, counts, (_games(table, games, played), _rounds(table, played)))
 
 
 def _small(columns: dict[str, Any], dtype: type) -> dict[str, Any]:

@@ -17,12 +17,13 @@ from harness.engine.workspace import borrowed_workspace
 from harness.game import moves, packed
 from harness.game.cups import FIRST_CUP
 from harness.game.position import starting_position
+from harness.game.rules import MAX_DICE
 from harness.support.errors import InputError
 from harness.support.progress import progress_bar
 from harness.support.structs import Floats, Ints
 
-# The most dice a seat that can be solved, by table size. One more takes minutes to hours.
-MAX_DICE_BY_SEATS = {2: 5, 3: 5, 4: 5, 5: 3, 6: 2}
+# By table size, the most dice a seat that can be solved in a minute or two: in one seat order, and in all.
+_MOST_DICE = {5: (5, 4), 6: (3, 2)}
 
 
 class Setting(NamedTuple):
@@ -59,21 +60,27 @@ def check_solvable(table: Table) -> None:
             raise InputError(
                 f"{bot.name} {reason}, so it has no exact answer. Sample it with `perudo match`."
             )
-    most = MAX_DICE_BY_SEATS[table.seats]
+    in_one, in_all = _MOST_DICE.get(table.seats, (MAX_DICE, MAX_DICE))
+    most = in_one if len(set(_lineups(table))) == 1 else in_all
     if table.rules.dice > most:
+        fewer_orders = "--seating fixed, " if table.rules.dice <= in_one else ""
         raise InputError(
             f"{table.seats} players with {table.rules.dice} dice each have too many ways to bid to solve. "
-            f"Use --dice {most} or fewer, or sample the table with `perudo match`."
+            f"Use {fewer_orders}--dice {most} or fewer, or `perudo match`."
         )
+
+
+def _lineups(table: Table) -> list[tuple[int, ...]]:
+    """Each seat order, with entrants that play alike standing in for each other."""
+    identities = [table.identity(entrant) for entrant in range(table.seats)]
+    stand_in = np.array([identities.index(identity) for identity in identities])
+    return [tuple(lineup) for lineup in stand_in[table.orders].tolist()]
 
 
 def solve(table: Table, workers: Workers, *, progress: bool) -> Solution:
     check_solvable(table)
     chain = chain_of(table.rules, table.seats)
-    # Entrants that play alike stand in for each other, which merges seat orders and rounds.
-    identities = [table.identity(entrant) for entrant in range(table.seats)]
-    stand_in = np.array([identities.index(identity) for identity in identities])
-    lineups = [tuple(lineup) for lineup in stand_in[table.orders].tolist()]
+    lineups = _lineups(table)
     needed = {lineup: _rounds_of(chain, lineup) for lineup in dict.fromkeys(lineups)}
     solved = _solve_rounds(table, [key for keys in needed.values() for key in keys if key], workers, progress)
 
