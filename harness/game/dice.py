@@ -28,7 +28,8 @@ for _held in range(MAX_DICE + 1):
 @inline
 def draw(key: int, counter: int) -> int:
     """Output number `counter` of the SplitMix64 generator that starts at `key`."""
-    bits = np.uint64(key) + np.uint64(counter) * _GOLDEN_RATIO
+    # By way of int64, since in plain Python numpy refuses to make a negative integer unsigned.
+    bits = np.uint64(np.int64(key)) + np.uint64(np.int64(counter)) * _GOLDEN_RATIO
     bits = (bits ^ bits >> np.uint64(30)) * _MULTIPLIERS[0]
     bits = (bits ^ bits >> np.uint64(27)) * _MULTIPLIERS[1]
     return np.int64(bits ^ bits >> np.uint64(31))  # type: ignore[return-value]

@@ -28,7 +28,7 @@ from harness.support.files import to_json, write_file
 
 _YOU = 0
 _QUIT = ("quit", "q", "exit")
-_HELP = "Bid as in 'five sixes', '5 6s' or '5x6'. Or type dudo (d), calza (c) or quit (q)."
+_HELP = "Bid as in 'five sixes', '5 6s' or 5x6. Or type dudo (d), calza (c) or quit (q)."
 
 
 class Session:
@@ -65,7 +65,7 @@ class Session:
 
     def _say(self, *lines: str | Text) -> None:
         for line in lines:
-            self._console.print(Text(line) if isinstance(line, str) else line, soft_wrap=True)
+            self._console.print(Text(line) if isinstance(line, str) else line)
 
     def _ask(self, prompt: str) -> str:
         answer = self._console.input(Text(prompt, "bold")).strip()
@@ -138,4 +138,5 @@ class Session:
         finally:
             self._say("The server seed was:", self._server_seed)
         self._say("The record is saved. To check the dice and the moves:")
-        self._say(shlex.join(["perudo", "verify", str(self._path), "--commitment", self._commitment]))
+        command = shlex.join(["perudo", "verify", str(self._path), "--commitment", self._commitment])
+        self._console.print(Text(command), soft_wrap=True)  # Unbroken, so that it can be copied.
