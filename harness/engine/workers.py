@@ -1,5 +1,6 @@
 """Where work runs: joblib threads on this machine, or a Dask cluster through joblib."""
 
+import multiprocessing
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -16,6 +17,8 @@ from harness.support.text import check_range
 
 MAX_JOBS = 1024
 _CONNECT_SECONDS = 10
+_SILENT_CLUSTER_SECONDS = 600
+Task = tuple[Any, ...]
 Result = TypeVar("Result")
 
 
@@ -58,19 +61,30 @@ class Workers:
             for module in () if strategy.is_builtin else Closure(strategy).modules:
                 cloudpickle.register_pickle_by_value(module)
 
-    def map(self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
+    def map(self, function: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """`function(*task)` for each task, as they finish. Tasks are drawn only shortly before they run."""
-        options = {"return_as": "generator_unordered", "batch_size": 1, "pre_dispatch": "2 * n_jobs"}
         if self._scheduler:
-            backend, jobs = "dask", max(self.count, 2)  # With one job, joblib would work locally.
-            calls = (
-                joblib.delayed(_run_remotely)(SOURCES_HASH, cloudpickle.dumps((function, t))) for t in tasks
-            )
-        else:
-            # Kernels release the GIL, and threads start far sooner than processes.
-            backend, jobs = "threading", self.count
-            calls = (joblib.delayed(function)(*task) for task in tasks)
-        yield from joblib.Parallel(jobs, backend=backend, **options)(calls)
+            return self._map_on_cluster(function, tasks)
+        # Kernels release the GIL, and threads start far sooner than processes.
+        return _in_parallel("threading", self.count, (joblib.delayed(function)(*task) for task in tasks))
+
+    def _map_on_cluster(self, function: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
+        calls = (joblib.delayed(_run_remotely)(SOURCES_HASH, cloudpickle.dumps((function, t))) for t in tasks)
+        try:
+            # With one job, joblib would work locally. With no timeout, it waits for ever on a lost task.
+            yield from _in_parallel("dask", max(self.count, 2), calls, _SILENT_CLUSTER_SECONDS)
+        except multiprocessing.TimeoutError:
+            raise PerudoError(
+                f"the cluster at {self._scheduler} stopped answering. Mend it, and run the same command to resume."
+            ) from None
+
+
+def _in_parallel(backend: str, jobs: int, calls: Iterable[Any], timeout: int | None = None) -> Iterator[Any]:
+    with joblib.parallel_config(backend):
+        parallel = joblib.Parallel(
+            jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="2 * n_jobs", timeout=timeout
+        )
+    yield from parallel(calls)
 
 
 def _run_remotely(sources_hash: str, call: bytes) -> Any:

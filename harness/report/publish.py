@@ -48,7 +48,8 @@ def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
     has_levels = cells["level"].notna().any() and results.kind != "tune"
     is_cross_table = not swept and min(cells["reference"].nunique(), cells["bot"].nunique()) > 1
     plots: dict[str, Iterator[_Panel]] = {}
-    if swept:
+    # With several parameters and no levels to hold the others at, this would repeat the first effect.
+    if len(swept) == 1 or (swept and has_levels):
         plots["win-rate"] = _panels(
             results, plot_win_rate, _crowding(results, "stage", ["seating", "players"])
         )

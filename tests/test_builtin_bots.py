@@ -1,0 +1,100 @@
+import itertools
+from collections import Counter
+
+import pytest
+from scipy import stats
+
+import harness
+from harness.engine.simulate import play_games
+from harness.game.rules import PRESETS
+from harness.study.catalog import BUILT_IN, lay_table
+
+from helpers import referee
+from helpers.games import plain, referee_games
+
+
+def openings(bot, games, dice=5):
+    """The cup and the move with which a bot opens each game that it opens."""
+    rounds = referee_games(lay_table([bot, bot], "perudo", dice, "fixed"), 1, range(games))
+    return [(story.cups[story.opener], plain(story.turns[0].move)) for story in rounds if story.number == 1]
+
+
+def lone_win_rate(bot, against, games, **table):
+    return harness.match([bot, *[against] * 3], games=games, seed=2, seating="fixed", **table).seats[0]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_bot_meets_the_contract(perudo, name):
+    ran = perudo("check", name)
+    assert ran.status == 0, ran.err
+    assert ran.out.count("ok: ") == 4
+
+
+def test_random_takes_each_legal_opening_equally_often():
+    seen = Counter(move for _, move in openings("random", 3000, dice=1))
+    assert sorted(seen) == referee.legal_bids(True, None, 2, False)
+    assert stats.chisquare(list(seen.values())).pvalue > 1e-4
+
+
+def test_minimal_makes_the_lowest_raise_that_it_believes():
+    checked = 0
+    for story in referee_games(lay_table(["minimal"] * 3, "perudo", 5, "fixed"), 1, range(30)):
+        standing = None
+        for seat, move in story.turns[:-1]:
+            cup = story.cups[seat]
+            believed = [
+                bid
+                for bid in referee.legal_bids(True, standing, story.total, story.palifico)
+                if referee.chance(referee.ways_at_least, bid, cup, story.total - len(cup), story.palifico)
+                >= 0.5
+            ]
+            standing = plain(move)
+            if believed and not story.palifico:
+                assert all(referee.beats(bid, standing, False) for bid in believed if bid != standing)
+                assert standing in believed
+                checked += 1
+    assert checked > 1000
+
+
+def test_mistakes_at_zero_change_no_game():
+    plainly, wrapped = (
+        play_games(lay_table([bot, "jumpy"], "perudo", 5, "all"), 1, range(500), logged=logged).outcomes
+        for bot, logged in (("steady", False), ("steady:bluff=0,blunder=0", True))
+    )
+    assert (plainly == wrapped).all()
+
+
+def test_a_bluff_names_a_face_that_the_cup_holds_fewest_of():
+    for cup, (_, face) in openings("steady:bluff=1", 200):
+        assert face != 1
+        assert cup.count(face) == min(cup.count(other) for other in range(2, 7))
+
+
+@pytest.mark.parametrize("mistake", ["bluff", "blunder"])
+def test_a_mistake_comes_as_often_as_its_chance(mistake):
+    honest, sometimes = openings("steady", 1000), openings(f"steady:{mistake}=0.3", 1000)
+    changed = sum(one != other for one, other in zip(honest, sometimes, strict=True))
+    assert stats.binomtest(changed, 1000, 0.3).pvalue > 1e-4
+
+
+def test_blunders_make_a_level_easier():
+    none, some, many = (lone_win_rate(f"steady:blunder={each}", "steady", 20_000) for each in (0, 0.2, 0.6))
+    assert none.ci_low > some.ci_high > some.ci_low > many.ci_high
+
+
+@pytest.mark.parametrize("level", ["jumpy", "steady", "patient"])
+def test_the_reader_beats_each_level(level):
+    assert lone_win_rate("reader", level, 500).ci_low > 0.85
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+@pytest.mark.parametrize("players", [2, 6])
+def test_the_reader_beats_chance_at_other_tables(rules, players):
+    result = harness.match(["reader", *["steady"] * (players - 1)], games=200, seed=3, rules=rules)
+    assert result.seats[0].ci_low > 1 / players + 0.15
+
+
+def test_skill_turns_the_reader_down_to_steady():
+    rates = [lone_win_rate(f"reader:skill={skill}", "steady", 1000) for skill in (0, 0.4, 0.7, 1)]
+    assert rates[0].wins == lone_win_rate("steady", "steady", 1000).wins
+    assert all(weaker.ci_high < stronger.ci_low for weaker, stronger in itertools.pairwise(rates))

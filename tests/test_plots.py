@@ -1,0 +1,89 @@
+import re
+
+import pytest
+from matplotlib.figure import Figure
+
+import harness
+
+from helpers.paths import ROOT
+
+
+def committed(name):
+    return harness.load(ROOT / "results" / name)
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def test_the_studys_plot_holds_every_stage_the_original_and_chance(ax):
+    study = committed("threshold-study")
+    assert harness.plot_win_rate(study, ax=ax) is ax
+    drawn = {bars.get_label().split()[0]: sorted(bars.lines[0].get_ydata()) for bars in ax.containers}
+    assert drawn.pop("original") == pytest.approx([0.211, 0.251, 0.301])
+    levels = study.cells.dropna(subset="level")
+    assert drawn == {stage: sorted(cells["win_rate"]) for stage, cells in levels.groupby("stage")}
+    assert all(bars.has_yerr for bars in ax.containers)
+    assert "lower is a stronger" in ax.get_ylabel()
+    assert [(text.get_text(), text.get_position()[1]) for text in ax.texts] == [("chance", 0.25)]
+
+
+def test_a_heat_map_puts_each_cell_in_its_square(ax):
+    cells = committed("threshold-study").where(stage="precise", calza=0.35)
+    harness.plot_heat_map(cells, "confidence", "challenge", ax=ax)
+    expected = cells.cells.pivot_table("win_rate", "challenge", "confidence")
+    assert (ax.images[0].get_array() == expected.to_numpy()).all()
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["0.18", "0.25", "0.32"]
+
+
+@pytest.mark.parametrize(
+    ("plot", "name", "advice"),
+    [
+        (harness.plot_win_rate, "challenge-curve", "results.where(seating="),
+        (harness.plot_heat_map, "challenge-curve", "two swept parameters"),
+        (harness.plot_win_rate, "cross-table", "plot_cross_table"),
+        (harness.plot_levels, "cross-table", "no levels"),
+        (harness.plot_profile, "ladder", "not a tune"),
+    ],
+)
+def test_a_plot_that_does_not_suit_says_what_would(ax, plot, name, advice):
+    with pytest.raises(harness.InputError, match=re.escape(advice)):
+        plot(committed(name), ax=ax)
+
+
+@pytest.mark.parametrize(
+    ("keys", "plots"),
+    [
+        ({}, {"cross-table"}),
+        ({"grid": {"calza": {"from": 0.2, "to": 1, "step": 0.05}}}, {"win-rate"}),
+        (
+            {"grid": dict.fromkeys(["challenge", "confidence", "calza", "bluff"], (0.3, 0.6))},
+            {"effects", "heat-maps"},
+        ),
+        ({"levels": {"A": {}, "B": {"calza": 1}}, "players": [2, 3]}, {"levels", "bids"}),
+    ],
+    ids=["one-cell", "one-parameter", "many-parameters", "levels"],
+)
+def test_the_plots_suit_the_experiment_even_with_one_game(keys, plots):
+    folder = harness.sweep({"name": "a", "stages": {"name": "one", "games": 1}} | keys).folder
+    assert (
+        {path.stem for path in folder.glob("*.png")} == {path.stem for path in folder.glob("*.pdf")} == plots
+    )
+    assert set(re.findall(r"\((.+)\.png\)", (folder / "report.md").read_text("utf-8"))) == plots
+
+
+def test_searches_draw_their_own_plots():
+    small = {"players": 2, "dice": 2, "parameters": ["challenge"]}
+    assert (harness.tune(small | {"name": "a", "games": 10_000}).folder / "profiles.png").exists()
+    ladder = harness.calibrate(small | {"name": "b", "tolerance": 0.1, "levels": {"Only": 0.55}})
+    assert (ladder.folder / "levels.png").exists()
+
+
+def test_users_text_stays_text(perudo, write):
+    name = r"$\bad{$ [red]|<b>_é"
+    write("a.toml", f"[levels]\n'{name}' = {{}}\n[[stages]]\nname = '{name}'\ngames = 10")
+    assert perudo("sweep", "a.toml").out.count(name) == 2
+    results = harness.load("results/a")
+    assert results.cells["level"].item() == name
+    assert r"\$\\bad{\$ \[red\]\|\<b\>\_é" in (results.folder / "report.md").read_text("utf-8")

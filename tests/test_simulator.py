@@ -1,0 +1,124 @@
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import harness
+from harness.engine.counts import EVENTS
+from harness.engine.simulate import count_games, play_games
+from harness.engine.table import ENGINE_VERSION, Table
+from harness.game.rules import PRESETS
+from harness.study.catalog import lay_table
+
+from helpers.games import referee_games, rule_sets, tunes
+from helpers.known_answers import KNOWN
+from helpers.paths import ROOT
+
+LEVELS = ["jumpy", "steady", "patient"] * 2
+
+
+@pytest.mark.parametrize("known", KNOWN, ids=str)
+def test_known_answers_hold_within_sampling_error(known):
+    result = harness.match(**known.table, games=600_000, seed=1)
+    for seat, win_rate in zip(result.seats, known.win_rates, strict=True):
+        assert seat.win_rate == pytest.approx(win_rate, abs=4 * seat.se)
+    for name, value in known.pace.items():
+        assert result.pace[name] == pytest.approx(value, abs=4.5 * result.pace[f"{name}_se"])
+        assert result.pace[f"{name}_se"] < 0.002 * value + 0.001
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+def test_the_referee_agrees_with_every_move_of_the_fast_loop(rules):
+    for seats in range(2, 7):
+        table, games = lay_table(LEVELS[:seats], rules, 5, "all"), range(1200 // seats)
+        referee_games(table, 2, games, check_choices=True)
+        assert (
+            play_games(table, 2, games).outcomes == play_games(table, 2, games, logged=True).outcomes
+        ).all()
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+def test_the_referee_accepts_wild_play(rules):
+    table = lay_table(["random", "steady:bluff=0.5", "minimal:blunder=0.3", "random"], rules, 3, "all")
+    rounds = referee_games(table, 3, range(500))
+    assert any(story.palifico for story in rounds) == table.rules.palifico
+    assert any(story.outcome.change == 1 for story in rounds) == table.rules.calza
+
+
+@given(
+    rule_sets(), st.lists(tunes, min_size=2, max_size=6), st.integers(0, 2**63 - 1), st.integers(0, 10**10)
+)
+def test_both_loops_and_the_referee_agree_on_any_table(rules, bots, seed, first):
+    table, games = Table.of(bots, rules, "all"), range(first, first + 300)
+    assert (
+        play_games(table, seed, games).outcomes == play_games(table, seed, games, logged=True).outcomes
+    ).all()
+    referee_games(table, seed, games[:3], check_choices=True)
+
+
+@pytest.mark.parametrize(
+    "bots", [LEVELS[:4], ["random", "steady:bluff=0.2", "jumpy"]], ids=["lanes", "turns"]
+)
+def test_counts_do_not_depend_on_batches_or_workers(bots):
+    table, edges = lay_table(bots, "perudo", 5, "all"), [0, 1, 2, 255, 511, 768, 20_001]
+    first, *rest = (count_games(table, 4, range(*pair)) for pair in itertools.pairwise(edges))
+    whole = count_games(table, 4, range(edges[-1]))
+    assert sum(rest, first).to_bytes() == whole.to_bytes()
+    for jobs in (1, 2, 7):
+        result = harness.match(bots, games=edges[-1], seed=4, jobs=jobs)
+        assert [seat.wins for seat in result.seats] == whole.wins.sum(axis=0).tolist()
+
+
+@pytest.mark.parametrize(
+    ("bots", "wins", "rounds", "bids"),
+    [
+        (["steady", "jumpy", "patient", "minimal"], [292, 198, 291, 219], 20735, 72628),
+        (["reader", "random", "steady:bluff=0.2,blunder=0.1"], [969, 0, 31], 12777, 27506),
+    ],
+)
+def test_counts_change_only_with_the_engines_version(bots, wins, rounds, bids):
+    """If this fails on purpose, raise ENGINE_VERSION, and run `make results`."""
+    counts = count_games(lay_table(bots, "perudo", 5, "all"), 5, range(1000))
+    events = dict(zip(EVENTS, counts.events.sum(axis=0).tolist(), strict=True))
+    found = counts.wins.sum(axis=0).tolist(), events["rounds"], events["bids"]
+    assert (ENGINE_VERSION, *found) == (1, wins, rounds, bids)
+
+
+def test_games_are_spread_evenly_over_every_seat_order():
+    result = harness.match(LEVELS[:5], games=24 * 5 * 10, seed=6)
+    assert [order.clockwise[1:] for order in result.orders] == list(itertools.permutations(range(1, 5)))
+    assert {order.games for order in result.orders} == {50}
+
+
+def test_each_seat_order_plays_as_that_fixed_table():
+    result = harness.match(LEVELS[:3], games=400_000, seed=7)
+    known = KNOWN[6].win_rates
+    assert result.orders[0].win_rates == pytest.approx(known, abs=4 * max(result.orders[0].se))
+    assert np.abs(np.subtract(result.orders[1].win_rates, known)).max() > 0.05
+
+
+def test_an_edit_to_a_callee_is_never_hidden_by_the_cache(tmp_path):
+    shutil.copytree(ROOT / "harness", "harness", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "harness/engine/probe.py").write_text(
+        "from harness.game.moves import bid\n"
+        "from harness.support.jit import kernel\n"
+        "@kernel\n"
+        "def probe(): return bid(1, 2)\n"
+        "print(probe(), len(probe.stats.cache_hits))\n"
+    )
+
+    def probe():
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        command = [sys.executable, "-c", "import harness.engine.probe"]
+        return subprocess.check_output(command, env=environment, text=True).split()
+
+    assert [probe(), probe()] == [["10", "0"], ["10", "1"]]
+    callee = tmp_path / "harness/game/moves.py"
+    callee.write_text(callee.read_text().replace("8 * quantity + face", "9 * quantity + face"))
+    assert probe() == ["11", "0"]
