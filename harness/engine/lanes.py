@@ -1,7 +1,8 @@
 """The fast game loop: table bots, with many games in lock step.
 
 Each pass does one step of a round for every lane. Passes of pure arithmetic compile to vector
-instructions, and passes of lookups have no branches to mispredict.
+instructions, and passes of lookups have no branches to mispredict. No pass both reads a lookup table and
+stores at a place that depends on it, since many processors hold every later load until they know that place.
 """
 
 from typing import Annotated
@@ -23,7 +24,7 @@ from harness.engine.players import (
 )
 from harness.engine.table import opener_of, order_of
 from harness.game import dice, moves, packed
-from harness.game.cups import PACKED_FACES, count_matches
+from harness.game.cups import CUP_DICE, PACKED_FACES, count_matches
 from harness.game.position import (
     Position,
     next_player,
@@ -32,22 +33,24 @@ from harness.game.position import (
     starting_position,
     verdict,
 )
-from harness.game.rules import MAX_SEATS, Rules
+from harness.game.rules import MAX_DICE, MAX_SEATS, Rules
 from harness.support.jit import inline, kernel
 from harness.support.structs import Bytes, Int32s, Ints, Struct
 
 LANES = 256
 CHAIRS = MAX_SEATS * LANES  # A chair is one seat of one lane: seat * LANES + lane.
 
-# For each roll, its packed faces above its cup. The kernel takes this as an argument: were it a constant,
-# the compiler would fetch from it with vector gathers, which many processors run at a crawl.
-HANDS = PACKED_FACES[dice.CUP_OF_ROLL].astype(np.int64) << 32 | dice.CUP_OF_ROLL
+_ROW_OFFSETS = [situation(cup, MAX_DICE - len(held), False, False) for cup, held in enumerate(CUP_DICE)]
+# For each roll: its packed faces, above what it adds to a lane's `setting`. The kernel takes this as an
+# argument. Were it a constant, the compiler would use vector gathers, which many processors run at a crawl.
+HANDS = (PACKED_FACES.astype(np.int64) << 32 | _ROW_OFFSETS)[dice.CUP_OF_ROLL]
 
 
 class Lanes(Struct):
     """One block of memory, which lets the compiler see that no two columns overlap."""
 
     game: Annotated[Ints, LANES]  # Counted from the batch's first.
+    order: Annotated[Ints, LANES]
     key: Annotated[Ints, LANES]
     tally: Annotated[Ints, LANES]
     ending: Annotated[Ints, LANES]  # How the round ended: see `_ending`.
@@ -58,9 +61,11 @@ class Lanes(Struct):
     opener: Annotated[Int32s, LANES]
     palifico: Annotated[Int32s, LANES]
     faces: Annotated[Int32s, LANES]  # Packed: the whole table's dice by face.
-    setting: Annotated[Int32s, LANES]  # The situation of an empty cup.
-    over: Annotated[Bytes, LANES]
+    setting: Annotated[Int32s, LANES]  # The situation of cup 0, were it full.
+    flagged: Annotated[Bytes, LANES]  # A player has gone out, or the game has run too long.
     queue: Annotated[Int32s, LANES]  # A turn for each lane that is still bidding.
+    move: Annotated[Bytes, LANES]  # The answer to each turn in the queue.
+    calls: Annotated[Ints, LANES]  # The endings so far, from the last place down.
     table_start: Annotated[Int32s, CHAIRS]
     row: Annotated[Int32s, CHAIRS]  # The chair's table entry when no bid stands.
     next_turn: Annotated[Int32s, CHAIRS]  # The turn that follows a bid from the chair, less the bid.
@@ -100,11 +105,19 @@ def _store_position(lanes: Lanes, lane: int, position: Position) -> None:
 
 
 @inline
+def _link_chairs(lanes: Lanes, lane: int, seats: int) -> None:
+    held = lanes.held[lane]
+    for seat in range(MAX_SEATS):  # A fixed length, so that the compiler unrolls it.
+        if seat < seats:
+            lanes.next_turn[seat * LANES + lane] = _turn(seat, next_player(held, seat) * LANES + lane)
+
+
+@inline
 def _deal(rules: Rules, lanes: Lanes, hands: Ints, width: int, seats: int) -> None:
     for lane in range(width):
         held, palifico = lanes.held[lane], lanes.palifico[lane] != 0
         calza_allowed = moves.round_allows_calza(rules, palifico, players_left(held))
-        lanes.setting[lane] = situation(0, packed.total(held), palifico, calza_allowed)
+        lanes.setting[lane] = situation(0, packed.total(held) - MAX_DICE, palifico, calza_allowed)
         lanes.queue[lane] = _turn(0, lanes.opener[lane] * LANES + lane)
         lanes.faces[lane] = 0
     for seat in range(seats):
@@ -116,34 +129,42 @@ def _deal(rules: Rules, lanes: Lanes, hands: Ints, width: int, seats: int) -> No
         for lane in range(width):
             lanes.hand[lane] = hands[np.uint64(lanes.hand[lane])]
         for lane in range(width):
-            chair, held = seat * LANES + lane, lanes.held[lane]
-            lanes.faces[lane] += lanes.hand[lane] >> 32
-            # The setting counts every die as unseen, so the chair's own come off it.
-            own = situation(lanes.hand[lane] & 2**32 - 1, -packed.get(held, seat), False, False)
-            lanes.row[chair] = lanes.table_start[chair] + lanes.setting[lane] + own
-            lanes.next_turn[chair] = _turn(seat, next_player(held, seat) * LANES + lane)
+            chair, hand = seat * LANES + lane, lanes.hand[lane]
+            lanes.faces[lane] += hand >> 32
+            lanes.row[chair] = lanes.table_start[chair] + lanes.setting[lane] + (hand & 2**32 - 1)
 
 
 @inline
-def _take_turns(
-    lanes: Lanes, tables: Bytes, stride: int, bids: int, start: int, stop: int, kept: int
-) -> tuple[int, int]:
-    """Move once in each queued lane from `start`, keeping those that bid. Halt at a gap in the tables."""
+def _look_up_moves(lanes: Lanes, tables: Bytes, stride: int, start: int, stop: int) -> int:
+    """Find the move for each queued turn from `start`. Halt at a gap in the tables, and say where."""
     for index in range(start, stop):
         turn = lanes.queue[np.uint64(index)]
-        chair = _chair(turn)
-        move = tables[np.uint64(lanes.row[chair] + _standing(turn) * stride)]
+        move = tables[np.uint64(lanes.row[_chair(turn)] + _standing(turn) * stride)]
         if move == UNKNOWN:
-            return index, kept
-        # Both are always written: a later turn overwrites the ending, and a call leaves `kept` behind.
-        lanes.ending[chair % LANES] = _ending(bids, move, turn)
-        lanes.queue[np.uint64(kept)] = lanes.next_turn[chair] | move
+            return index
+        lanes.move[np.uint64(index)] = move
+    return stop
+
+
+@inline
+def _make_moves(lanes: Lanes, bids: int, bidding: int) -> int:
+    """Queue the turn after each bid, and set each call aside. Returns the length of the new queue."""
+    kept = 0
+    for index in range(bidding):
+        turn, move = lanes.queue[index], lanes.move[index]
+        following = lanes.next_turn[_chair(turn)] | move
+        # Both are always written, and the one that does not apply is written over next.
+        lanes.calls[np.uint64(bidding - 1 - index + kept)] = _ending(bids, move, turn)
+        lanes.queue[np.uint64(kept)] = following
         kept += moves.is_bid(move)
-    return stop, kept
+    return kept
 
 
 @inline
 def _settle(rules: Rules, lanes: Lanes, width: int) -> None:
+    for index in range(width):
+        ending = lanes.calls[index]
+        lanes.ending[_chair(ending) % LANES] = ending
     for lane in range(width):
         ending = lanes.ending[lane]
         bids, call, standing = ending >> 40, ending >> 32 & 255, _standing(ending)
@@ -154,7 +175,16 @@ def _settle(rules: Rules, lanes: Lanes, width: int) -> None:
         position = position_after(rules, position, seat, change)
         _store_position(lanes, lane, position)
         lanes.tally[lane] += round_tally(call, surplus, bids)
-        lanes.over[lane] = players_left(position.held) == 1 or rounds_in(lanes.tally[lane]) == MAX_ROUNDS
+        lanes.flagged[lane] = position.opener != seat or rounds_in(lanes.tally[lane]) == MAX_ROUNDS
+
+
+@inline
+def _queue_flagged(lanes: Lanes, width: int) -> int:
+    length = 0
+    for lane in range(width):
+        lanes.queue[np.uint64(length)] = lane
+        length += lanes.flagged[lane]
+    return length
 
 
 @kernel
@@ -174,20 +204,17 @@ def play_in_lanes(
     games, seats = len(outcomes), len(players)
     width, stride = min(games, LANES), bid_stride(rules, seats)
 
-    def order_in(lane: int) -> int:
-        return order_of(first_game + lanes.game[lane], seats, len(orders))
-
     def start_game(lane: int, index: int) -> None:
         lanes.game[lane], lanes.tally[lane] = index, 0
         lanes.key[lane] = dice.game_key(seed, first_game + index)
         _store_position(lanes, lane, starting_position(rules, seats, opener_of(first_game + index, seats)))
-        order = order_in(lane)
+        order = lanes.order[lane] = order_of(first_game + index, seats, len(orders))
         for seat in range(seats):
             lanes.table_start[seat * LANES + lane] = players[orders[order, seat]].table_start
 
     def fill_gap(turn: int) -> bool:
         seat, lane = divmod(_chair(turn), LANES)
-        row, entrant = lanes.row[_chair(turn)], orders[order_in(lane), seat]
+        row, entrant = lanes.row[_chair(turn)], orders[lanes.order[lane], seat]
         desk.game = first_game + lanes.game[lane]
         move = learn(rules, desk, players, entrant, row - players[entrant].table_start, _standing(turn))
         tables[row + _standing(turn) * stride] = move
@@ -197,35 +224,33 @@ def play_in_lanes(
         outcomes[index, TALLY] = 0
     for lane in range(width):
         start_game(lane, lane)
+        _link_chairs(lanes, lane, seats)
     started, finished = width, 0
     while finished < games:
         _deal(rules, lanes, hands, width, seats)
 
         bidding, bids = width, 0
         while bidding:
-            index, kept = 0, 0
+            index = _look_up_moves(lanes, tables, stride, 0, bidding)
             while index < bidding:
-                index, kept = _take_turns(lanes, tables, stride, bids, index, bidding, kept)
-                if index < bidding and not fill_gap(lanes.queue[index]):
+                if not fill_gap(lanes.queue[index]):
                     return BAD_ANSWER
-            bidding, bids = kept, bids + 1
+                index = _look_up_moves(lanes, tables, stride, index, bidding)
+            bidding, bids = _make_moves(lanes, bids, bidding), bids + 1
 
         _settle(rules, lanes, width)
-
-        ended = 0
-        for lane in range(width):
-            lanes.queue[np.uint64(ended)] = lane
-            ended += lanes.over[lane]
-        for place in range(ended):
-            lane = lanes.queue[place]
+        for place in range(_queue_flagged(lanes, width)):
+            lane = lanes.queue[place] % LANES
             index = lanes.game[lane]
-            if players_left(lanes.held[lane]) > 1:
+            if players_left(lanes.held[lane]) == 1:
+                finished += outcomes[index, TALLY] == 0
+                outcomes[index, WINNER] = orders[lanes.order[lane], lanes.opener[lane]]
+                outcomes[index, TALLY] = lanes.tally[lane]
+                # With no games left to start, a lane repeats its last one until the others finish.
+                start_game(lane, started if started < games else index)
+                started += 1
+            elif rounds_in(lanes.tally[lane]) == MAX_ROUNDS:
                 desk.game = first_game + index
                 return ENDLESS
-            finished += outcomes[index, TALLY] == 0
-            outcomes[index, WINNER] = orders[order_in(lane), lanes.opener[lane]]
-            outcomes[index, TALLY] = lanes.tally[lane]
-            # With no games left to start, a lane repeats its last one until the others finish.
-            start_game(lane, started if started < games else index)
-            started += 1
+            _link_chairs(lanes, lane, seats)
     return FINISHED

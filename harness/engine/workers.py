@@ -3,6 +3,7 @@
 import multiprocessing
 import pickle
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from typing import Any, Self, TypeVar
 
@@ -73,9 +74,9 @@ class Workers:
         try:
             # With one job, joblib would work locally. With no timeout, it waits for ever on a lost task.
             yield from _in_parallel("dask", max(self.count, 2), calls, _SILENT_CLUSTER_SECONDS)
-        except multiprocessing.TimeoutError:
+        except (multiprocessing.TimeoutError, CancelledError, ConnectionError):
             raise PerudoError(
-                f"the cluster at {self._scheduler} stopped answering. Mend it, and run the same command to resume."
+                f"lost the cluster at {self._scheduler}. Mend it, and run the same command to resume."
             ) from None
 
 

@@ -44,7 +44,7 @@ def game_key(seed: int, game: int) -> int:
 @inline
 def round_bits(key: int, round_number: int, seat: int) -> int:
     """The draw that a seat shares with its neighbour. Each takes half."""
-    return draw(key, 1 + (MAX_SEATS * round_number + seat) // SEATS_A_DRAW)
+    return draw(key, 1 + MAX_SEATS // SEATS_A_DRAW * round_number + seat // SEATS_A_DRAW)
 
 
 @inline
