@@ -28,8 +28,8 @@ notebooks: .venv/notebook.done ## Run both notebooks again and store their outpu
 	$(BIN)/jupyter nbconvert --to notebook --execute --inplace \
 		--ExecutePreprocessor.record_timing=False notebooks/*.ipynb
 
-bench: .venv/bench.done ## Time every feature
-	$(BIN)/python experiments/benchmarks/features.py
+bench: .venv/bench.done ## Time every feature; ONLY="bots tables" picks some
+	$(BIN)/python experiments/benchmarks/run.py $(ONLY)
 
 results: sweep ## Run every shipped experiment
 	for name in challenge-curve confidence-curve levels-by-table threshold-exact cross-table bluffing; do \

@@ -1,5 +1,6 @@
 """Where work runs: joblib threads on this machine, or a Dask cluster through joblib."""
 
+import itertools
 import multiprocessing
 import pickle
 from collections.abc import Callable, Iterable, Iterator
@@ -66,8 +67,11 @@ class Workers:
         """`function(*task)` for each task, as they finish. Tasks are drawn only shortly before they run."""
         if self._scheduler:
             return self._map_on_cluster(function, tasks)
+        calls = (joblib.delayed(function)(*task) for task in tasks)
+        # A search makes thousands of calls with one short task, and joblib polls its threads every 10 ms.
+        first = list(itertools.islice(calls, 2))
         # Kernels release the GIL, and threads start far sooner than processes.
-        return _in_parallel("threading", self.count, (joblib.delayed(function)(*task) for task in tasks))
+        return _in_parallel("threading", self.count if len(first) > 1 else 1, itertools.chain(first, calls))
 
     def _map_on_cluster(self, function: Callable[..., Result], tasks: Iterable[Task]) -> Iterator[Result]:
         calls = (joblib.delayed(_run_remotely)(SOURCES_HASH, cloudpickle.dumps((function, t))) for t in tasks)
