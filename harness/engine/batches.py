@@ -37,15 +37,6 @@ def play_batches(wanted: Sequence[Batch], workers: Workers) -> Iterator[tuple[in
             yield owner, games, counts
 
 
-def count_tables(tables: Sequence[Table], seed: int, games: range, workers: Workers) -> list[Counts]:
-    """The same games at each table."""
-    totals = [Counts.empty(table.seats, len(table.orders)) for table in tables]
-    wanted = [Batch(index, table, seed, games) for index, table in enumerate(tables)]
-    for owner, _, counts in play_batches(wanted, workers):
-        totals[owner] += counts
-    return totals
-
-
 def _kind(table: Table) -> object:
     """Equal for tables that play at about the same pace."""
     return table.fingerprints, table.rules.dice, all(bot.is_table for bot in table.bots)

@@ -64,4 +64,5 @@ class Export(Document):
 
 
 def export_schema() -> dict[str, Any]:
+    """What docs/export.schema.json publishes."""
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Export.model_json_schema()}

@@ -6,7 +6,8 @@ from harness.bots.interface import Bot, Strategy
 from harness.engine.table import Table
 from harness.game.rules import Rules
 
-SEATINGS = LONE_REFERENCE, LONE_TUNE = "reference-vs-tunes", "tune-vs-references"
+LONE_REFERENCE = "reference-vs-tunes"
+SEATINGS = LONE_REFERENCE, "tune-vs-references"
 SETUP_COLUMNS = ["rules", "dice", "players", "seating", "reference"]
 
 
