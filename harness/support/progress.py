@@ -17,6 +17,6 @@ def progress_bar(label: str, total: int, *, unit: str | None = "games", shown: b
         mininterval=0.2 if is_live else 2,  # A log file keeps every refresh.
         delay=0 if is_live else 2,
         miniters=0,
-        leave=False,
+        leave=not is_live,  # A log cannot be wiped, so its line is ended.
         disable=not shown,
     )
