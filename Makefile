@@ -21,8 +21,8 @@ lint: .venv/dev.done ## Check style and types
 verify: .venv/dev.done ## Run the slow checks: full solves, coverage, installs, the reader and the tuner
 	$(BIN)/pytest -m slow -s
 
-notebook: .venv/notebook.done ## Open the win-rates notebook
-	$(BIN)/jupyter lab notebooks/win-rates.ipynb
+notebook: .venv/notebook.done ## Open the win-rates notebook; JUPYTER_FLAGS go to JupyterLab
+	$(BIN)/jupyter lab $(JUPYTER_FLAGS) notebooks/win-rates.ipynb
 
 notebooks: .venv/notebook.done ## Run both notebooks again and store their outputs
 	$(BIN)/jupyter nbconvert --to notebook --execute --inplace \

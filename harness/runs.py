@@ -20,7 +20,7 @@ from harness.study.sweep.experiment import (
 )
 from harness.study.sweep.findings import Job
 from harness.study.sweep.stages import prepare_sweep
-from harness.support.errors import reading
+from harness.support.errors import InputError, reading
 from harness.support.files import StrPath
 
 
@@ -94,11 +94,14 @@ def _run(
     fresh: bool,
     progress: bool,
 ) -> Results:
-    with reading(loaded.origin):
-        job = prepare(loaded.study, Catalog(loaded.folder))
     folder = Path("results", loaded.study.name) if out is None else Path(out)
-    derived = (*EXPORT_FILES, REPORT_FILE, *PLOT_FILES)
-    with workers, claimed(folder, kind, loaded.study.name, derived) as private:
+    derived, catalog = (*EXPORT_FILES, REPORT_FILE, *PLOT_FILES), Catalog(loaded.folder)
+    with reading(loaded.origin):
+        job = prepare(loaded.study, catalog)
+        for own_export in (folder / name for name in EXPORT_FILES):
+            if own_export.resolve() in catalog.exports_read:
+                raise InputError(f"it plays {own_export}, which this run would replace. Use a copy of that.")
+    with workers, claimed(folder, kind, loaded.study.name, loaded.path, derived) as private:
         with open_checkpoints(private, workers, fresh=fresh) as checkpoints:
             findings = job(checkpoints, progress)
         exports = {EXPORT_FILES[0], *(name for name in EXPORT_FILES if (folder / name).exists())}

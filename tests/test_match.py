@@ -33,6 +33,11 @@ def test_the_table_shows_errors_and_the_spread_between_orders(perudo):
     assert f"{low:.3f} to {high:.3f}" in out
 
 
+@pytest.mark.parametrize("count", ["2000", "2,000", "2_000", "2e3"])
+def test_games_are_read_as_people_write_them(perudo, count):
+    assert perudo("match", *BOTS, "--games", count, "--json").json["games"] == 2000
+
+
 def test_one_game_is_enough_for_both_outputs(perudo):
     assert perudo("match", *BOTS, "--games", 1).status == 0
     assert perudo("match", *BOTS, "--games", 1, "--json").json["rounds_per_game_se"] is None

@@ -35,6 +35,14 @@ def test_a_bid_that_the_cup_holds_is_certain_and_never_doubted():
     assert "dudo" not in found.levels.values()
 
 
+def test_a_bid_is_text_a_pair_or_a_move():
+    assert (
+        harness.odds("14", 3, "two fives")
+        == harness.odds("14", 3, (2, 5))
+        == harness.odds("14", 3, harness.bid(2, 5))
+    )
+
+
 def test_json_lists_each_legal_raise_and_each_levels_move(perudo):
     found = perudo("odds", "--cup", "1,4,4,2,6", "--unseen", 15, "--bid", "five sixes", "--json").json
     cup = (1, 2, 4, 4, 6)

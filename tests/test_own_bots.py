@@ -69,6 +69,7 @@ def test_a_file_is_named_with_or_without_its_bot(perudo, timid):
     file = timid()
     assert wins(file) == wins(f"{file}:TIMID:doubt=30%") != wins(f"{file}:doubt=0.1")
     assert perudo("check", f"{file}:timid").out.count("ok: ") == 4
+    assert "Did you mean 'my_bot.py'?" in perudo("match", "my_bot", "steady").error()
     assert "Did you mean 'timid'?" in perudo("match", f"{file}:timd", "steady").error()
 
 
@@ -192,6 +193,20 @@ def test_what_numba_cannot_compile_is_pointed_at_and_runs_as_python(perudo, timi
     assert perudo("match", file, "steady", "--python", "--games", 20, "--json").json["games"] == 20
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("max(view.raises(), key=lambda each: view.p_true(each[0], each[1]))", "write a loop"),
+        ("sum(1 for face in range(6))", "square brackets"),
+        ("WEIGHTS[view.face]", "tuple or a numpy array"),
+        ("view.can_dudo()", "leave out the ()"),
+        ("if view.total > 3: return bid(view.total / 3, 2)", "use // or int()"),
+    ],
+)
+def test_common_python_that_does_not_compile_gets_its_cure(perudo, timid, line, advice):
+    assert advice in perudo("match", timid(line, header="WEIGHTS = [0.1, 0.2]"), "steady").error(1)
+
+
 def test_what_a_bot_prints_stays_out_of_the_json(perudo, timid):
     ran = perudo("match", timid("print('thinking')"), "steady", "--python", "--games", 2, "--json")
     assert ran.json["games"] == 2
@@ -205,12 +220,13 @@ def test_chance_that_no_seed_controls_is_refused(perudo, timid, header):
     assert "view.random()" in perudo("match", timid("draw()", header=header), "steady").error(1)
 
 
-def test_the_contract_catches_state_that_outlives_a_game():
+@pytest.mark.parametrize("kind", [NarrowView, FullView])
+def test_the_contract_catches_state_that_outlives_a_game(kind):
     class Turns:
         taken = 0
 
     @bot(python=True)
-    def moody(view: FullView) -> int:
+    def moody(view: kind) -> int:
         Turns.taken += 1
         return threshold_move(view, Turns.taken % 7 / 10, 0.8, 0.35)
 

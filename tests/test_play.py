@@ -84,7 +84,7 @@ def test_each_turn_shows_the_cup_and_each_call_its_reason(play):
     shown, record = play("seed\n" + MOVES, "steady", "steady", "--dice", 2)
     assert f"Your cup: {' '.join(map(str, record['rounds'][0]['cups'][0]))}" in shown
     assert "Dice: You 2, steady 1 2, steady 2 2" in shown
-    assert shown.count("Palifico, for") == sum(round_["palifico"] for round_ in record["rounds"]) > 0
+    assert shown.count("Palifico (") == sum(round_["palifico"] for round_ in record["rounds"]) > 0
     for told, round_ in zip(shown.split("Cups up:")[1:], record["rounds"], strict=True):
         lifted, _, verdict = told.partition("The count is ")
         assert lifted.count("[") == int(verdict.split()[0]) == round_["outcome"]["matches"]

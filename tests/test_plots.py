@@ -1,9 +1,11 @@
+import math
 import re
 
 import pytest
 from matplotlib.figure import Figure
 
 import harness
+from harness.study.measures import ratio
 
 from helpers.paths import ROOT
 
@@ -37,13 +39,28 @@ def test_a_heat_map_puts_each_cell_in_its_square(ax):
     assert [label.get_text() for label in ax.get_yticklabels()] == ["0.18", "0.25", "0.32"]
 
 
+def test_a_square_that_is_a_mean_says_so_and_has_the_means_interval(ax):
+    screen = committed("threshold-study").where(stage="screen")
+    harness.plot_heat_map(screen, "confidence", "challenge", ax=ax)
+    square = screen.where(confidence=0.7, challenge=0.18).cells[["stage", "cell"]].merge(screen.blocks)
+    mean, se = ratio(sum(square["wins"]) / 3, square["games"][0])
+    assert ax.texts[0].get_text() == f"{mean:.3f}\n±{math.ceil(1960 * se) / 1000:.3f}"
+    assert "mean over calza" in ax.get_xlabel()
+
+
+@pytest.mark.parametrize("plot", [harness.plot_win_rate, harness.plot_levels, harness.plot_bids])
+def test_a_legend_hides_nothing(ax, plot):
+    plot(committed("threshold-study"), ax=ax).figure.draw_without_rendering()
+    assert ax.get_legend().get_window_extent().y1 < ax.xaxis.get_tightbbox().y0
+
+
 @pytest.mark.parametrize(
     ("plot", "name", "advice"),
     [
         (harness.plot_win_rate, "challenge-curve", "results.where(seating="),
         (harness.plot_heat_map, "challenge-curve", "two swept parameters"),
         (harness.plot_win_rate, "cross-table", "plot_cross_table"),
-        (harness.plot_levels, "cross-table", "no levels"),
+        (harness.plot_levels, "bluffing", "no levels"),
         (harness.plot_profile, "ladder", "not a tune"),
     ],
 )
@@ -55,7 +72,8 @@ def test_a_plot_that_does_not_suit_says_what_would(ax, plot, name, advice):
 @pytest.mark.parametrize(
     ("keys", "plots"),
     [
-        ({}, {"cross-table"}),
+        ({"players": [2, 3]}, {"levels"}),
+        ({"bot": ["jumpy", "steady"], "reference": ["jumpy", "steady"]}, {"cross-table"}),
         ({"grid": {"calza": {"from": 0.2, "to": 1, "step": 0.05}}}, {"win-rate"}),
         (
             {"grid": dict.fromkeys(["challenge", "confidence", "calza", "bluff"], (0.3, 0.6))},
@@ -63,7 +81,7 @@ def test_a_plot_that_does_not_suit_says_what_would(ax, plot, name, advice):
         ),
         ({"levels": {"A": {}, "B": {"calza": 1}}, "players": [2, 3]}, {"levels", "bids"}),
     ],
-    ids=["one-cell", "one-parameter", "many-parameters", "levels"],
+    ids=["one-bot", "many-bots", "one-parameter", "many-parameters", "levels"],
 )
 def test_the_plots_suit_the_experiment_even_with_one_game(keys, plots):
     folder = harness.sweep({"name": "a", "stages": {"name": "one", "games": 1}} | keys).folder

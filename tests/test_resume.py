@@ -27,6 +27,18 @@ CHALLENGE = {}
 def own(view: NarrowView) -> int:
     return threshold_move(view, CHALLENGE, 0.8, 0.35)
 """
+PYTHON_BOT = """
+from pathlib import Path
+import numpy as np
+from harness import NarrowView, bot
+from harness.bots.threshold import threshold_move
+FILES = [Path("weight")]
+class Model:
+    def weight(self): return Path("weight").read_text()
+@bot(python=True)
+def own(view: NarrowView) -> int:
+    return threshold_move(view, float({}), 0.8, 0.35)
+"""
 
 
 @pytest.fixture
@@ -144,6 +156,23 @@ def test_an_edited_bot_reuses_nothing_and_opening_results_runs_no_code(perudo, w
     Path("ran").unlink()
     harness.export(harness.load("out"), "bots.toml", cases="cases.json")
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    "reading", ["open('weight').read()", "FILES[0].read_text()", "np.loadtxt('weight')", "Model().weight()"]
+)
+def test_a_bot_that_can_read_files_reuses_nothing(write, played, reading):
+    write("a.toml", 'dice = 1\nreference = "own.py"\n[[stages]]\nname = "a"\ngames = 200')
+    write("own.py", PYTHON_BOT.format(reading))
+    wins = []
+    for weight in ("0.1", "0.9"):
+        write("weight", weight)
+        assert played("a.toml") == 200
+        wins += harness.load("out").cells["wins"].tolist()
+    assert harness.replay_cell("out", 0).winner is not None
+    write("own.py", PYTHON_BOT.format("np.sqrt(0.81)"))
+    assert [played("a.toml"), played("a.toml")] == [200, 0]
+    assert wins[0] != wins[1] == harness.load("out").cells["wins"].item()
 
 
 def test_damaged_checkpoints_are_named_with_the_cure(perudo, write, played):

@@ -93,9 +93,11 @@ def test_a_small_budget_leaves_near_values_undecided():
 
 
 def test_a_tune_that_gains_nothing_says_so(perudo, write):
-    write("flat.toml", 'rules = "classic"\nparameters = "calza"\ngames = 20_000')
+    write("flat.toml", 'rules = "classic"\nparameters = "calza"\ngames = 100_000')
     assert "does not beat the starting tune" in perudo("tune", "flat.toml").out
-    assert list(perudo("tune", "flat.toml", "--json").json["best"]) == ["calza"]
+    found = perudo("tune", "flat.toml", "--json").json
+    assert list(found["best"]) == ["calza"]
+    assert [(each["low"], each["high"]) for each in found["plateaus"]] == [(0, 1)]
 
 
 def test_a_limit_on_pace_is_kept():
@@ -146,6 +148,7 @@ def test_an_unreachable_target_gets_the_reachable_range(perudo, write):
 @pytest.mark.parametrize(
     ("command", "text", "cause"),
     [
+        ("tune", "[[stages]]", "a file for `perudo sweep`"),
         ("tune", "games = 100", "at least 30,000"),
         ("tune", 'games = 1e6\nparameters = ["calsa"]', "Did you mean 'calza'?"),
         ("tune", "games = 1e6\n[parameters]\ncalza = { from = 0.5, to = 0.5 }", "`from` below `to`"),

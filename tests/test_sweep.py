@@ -1,6 +1,7 @@
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -142,6 +143,8 @@ def test_a_file_as_people_save_and_type_it_gives_the_same_tables(write):
         ("[grid]\nchallenge = [0.1]\nChallenge = [0.2]" + STAGE, "same name"),
         ("[grid]\nchallenge = { from = 0.5, to = 0.1, step = 0.1 }" + STAGE, "`from` at most `to`"),
         ("[grid]\nchallenge = { from = 0, to = 1, step = 1e-9 }" + STAGE, "1,000,000,001 cells are over"),
+        ("[grid]\nplayers = [2, 3]" + STAGE, "Move it above [grid]"),
+        ("games = 1e6", "a file for `perudo tune`"),
         ("players = 7" + STAGE, "from 2 to 6"),
         ('reference = "stedy"' + STAGE, "Did you mean 'steady'?"),
         ('name = "../up"' + STAGE, "cannot name a folder"),
@@ -173,6 +176,28 @@ def test_another_experiments_results_are_never_replaced(perudo, write):
         "results of the sweep 'one'" in perudo("sweep", write("two.toml", SMALL), "--out", "shared").error()
     )
     assert table_bytes("shared") == before
+
+
+def test_another_file_of_the_same_name_is_another_experiment_unless_it_was_moved(perudo, write):
+    harness.sweep(write("a/one.toml", SMALL))
+    write("b/one.toml", "players = 3\n" + SMALL)
+    assert "results of a/one.toml, not of b/one.toml" in perudo("sweep", "b/one.toml").error()
+    Path("a/one.toml").unlink()
+    assert perudo("sweep", "b/one.toml").status == 0
+
+
+def test_a_run_never_replaces_the_export_that_it_plays(perudo, write):
+    harness.sweep(write("one.toml", SMALL))
+    write("one.toml", 'reference = "results/one/bots.json:Easy"' + STAGE)
+    assert "this run would replace" in perudo("sweep", "one.toml").error()
+    assert harness.get_bot("results/one/bots.json:Easy").params["challenge"] == 0.5
+
+
+def test_numpys_grids_are_found_by_round_numbers_and_by_their_own():
+    values = np.linspace(0.1, 0.4, 4)
+    results = sweep(grid={"challenge": values}, levels={"Third": {"challenge": 0.3}})
+    assert results.where(challenge=0.3).cells.equals(results.where(challenge=values[2]).cells)
+    assert len(results.cells) == 4
 
 
 def test_a_users_own_report_is_never_replaced(perudo, write):

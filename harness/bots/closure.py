@@ -3,7 +3,6 @@
 import dis
 import hashlib
 import inspect
-import secrets
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -18,6 +17,22 @@ from harness.bots.interface import Bot, Strategy
 from harness.support.errors import BotError
 
 _LIBRARIES = sys.stdlib_module_names | {"harness", "numba", "numpy", "scipy"}
+_PURE_LIBRARIES = {
+    "bisect", "builtins", "collections", "fractions", "functools", "harness", "heapq", "itertools", "math",
+    "numba", "numpy", "operator", "scipy", "statistics",
+}  # fmt: skip
+_WAYS_OUT = {
+    "open",
+    "input",
+    "eval",
+    "exec",
+    "load",
+    "loadtxt",
+    "genfromtxt",
+    "fromfile",
+    "memmap",
+    "loadmat",
+}
 _UNSEEDED = ("random.", "secrets.", "numpy.random.")
 
 # The attributes that code reads from a name, and from those in turn: np.random.rand is {random: {rand: {}}}.
@@ -36,6 +51,8 @@ class Closure:
         self._digest = hashlib.sha256(repr((strategy.view, strategy.params, strategy.python)).encode())
         self._copies: dict[FunctionType, Any] = {}
         self.modules: set[ModuleType] = set()  # The user's own modules that the bot reaches.
+        self.is_sealed = True  # Whether the fingerprint covers all that the bot's moves can depend on.
+        self._python = strategy.python
         self.jitted: Callable[..., int] = self._copy_function(strategy.function)
         if strategy.python:
             # Plain Python can also use classes, whose code the walk does not enter.
@@ -53,6 +70,8 @@ class Closure:
             self._copies[function] = numba.njit(boundscheck=True)(copy)
             for part in _with_nested(code):
                 constants = [each for each in part.co_consts if not isinstance(each, CodeType)]
+                imports = any(each.opname == "IMPORT_NAME" for each in dis.get_instructions(part))
+                self._unseal_if(imports or not _WAYS_OUT.isdisjoint(part.co_names))
                 self._note((part.co_code, part.co_names, constants, function.__defaults__))
             uses = _uses_in(code)
             for name in sorted(uses.keys() & function.__globals__.keys()):
@@ -72,6 +91,7 @@ class Closure:
                 "Take a FullView and use view.random()."
             )
         if home.partition(".")[0] in _LIBRARIES:
+            self._unseal_if(not _is_pure(value))
             self._note((home, getattr(value, "__qualname__", "")) if is_module or callable(value) else value)
             # A built-in bot's function is plain Python until something compiles it.
             is_strategy = home.startswith("harness.bots.") and inspect.isfunction(value)
@@ -86,14 +106,26 @@ class Closure:
         function = getattr(value, "py_func", value)
         if inspect.isfunction(function):
             return self._copy_function(function)
+        self._unseal_if(True)
         self._note(value)
         return value
+
+    def _unseal_if(self, can_reach_outside: bool) -> None:
+        """Compiled code reads nothing once it is built, but plain Python can read a file on any turn."""
+        self.is_sealed &= not (self._python and can_reach_outside)
 
     def _note(self, value: object) -> None:
         try:
             self._digest.update(joblib.hash(value).encode())
-        except Exception:  # What cannot be pickled cannot be recognised later, so match nothing.
-            self._digest.update(secrets.token_bytes())
+        except Exception:  # What cannot be pickled cannot be recognised later.
+            self.is_sealed = False
+
+
+def _is_pure(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple | set | frozenset):
+        return all(map(_is_pure, value.items() if isinstance(value, dict) else value))
+    is_way_out = getattr(value, "__name__", None) in _WAYS_OUT
+    return _home_of(value).partition(".")[0] in _PURE_LIBRARIES and not is_way_out
 
 
 def _home_of(value: Any) -> str:

@@ -3,6 +3,7 @@
 import ctypes
 import operator
 import re
+import secrets
 import threading
 from dataclasses import dataclass
 from types import FunctionType
@@ -20,6 +21,13 @@ from harness.support.jit import cache_keyed_on_sources
 from harness.support.structs import StructType
 
 RAISED = -(2**62)  # Returned in place of a move, since exceptions cannot cross a C call.
+
+_COMMON_CAUSES = {
+    "Cannot capture the non-constant": "a lambda cannot use the bot's variables, so write a loop",
+    "use of yield in a closure": "a generator needs square brackets round it, to make it a list",
+    "reflected list": "a list outside the function must be a tuple or a numpy array",
+    "Invalid use of bool with": "can_dudo, can_calza and palifico are values, so leave out the ()",
+}
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
 _compiled: dict[str, Any] = {}
@@ -42,7 +50,14 @@ def fingerprint(strategy: Strategy) -> str:
     """Changes whenever a user's code does. The package's own sources are hashed elsewhere."""
     if strategy.is_builtin:
         return f"{strategy.name}-python" if strategy.python else strategy.name
-    return Closure(strategy).fingerprint
+    closure = Closure(strategy)
+    # Nothing that was kept for a bot that can read files may be used again, so it is new every time.
+    return closure.fingerprint + ("" if closure.is_sealed else f"~{secrets.token_hex(8)}")
+
+
+def code_in(code_fingerprint: str) -> str:
+    """The part of a fingerprint that the code alone decides."""
+    return code_fingerprint.partition("~")[0]
 
 
 def entry_of(bot: Bot, code_fingerprint: str) -> Entry:
@@ -115,9 +130,9 @@ def _compile_users(strategy: Strategy, argument_types: tuple[Any, ...]) -> Any:
         raise _compile_error(strategy, _cause(error), str(error)) from None
     returned = decide.nopython_signatures[0].return_type
     if not isinstance(returned, types.Integer):
-        raise _compile_error(
-            strategy, f"every path must return DUDO, CALZA or bid(quantity, face), not {returned}"
-        )
+        is_fraction = isinstance(returned, types.Float)
+        cause = "bid() takes whole numbers, so use // or int()" if is_fraction else f"it returns {returned}"
+        raise _compile_error(strategy, f"{cause}. Every path must give DUDO, CALZA or bid(quantity, face)")
     return decide
 
 
@@ -127,6 +142,9 @@ def _cause(error: Exception) -> str:
     lines = [line for line in lines if line and not line.startswith("Failed in ")]
     if not lines or not isinstance(error, NumbaError | numba.core.errors.UnsupportedBytecodeError):
         return type(error).__name__
+    for sign, advice in _COMMON_CAUSES.items():
+        if sign in str(error):
+            return advice
     if missing := re.search(r"\w+ has no attribute '\w+'", str(error)):
         return missing[0]
     if lines[0].startswith("No implementation of function"):

@@ -29,7 +29,7 @@ def run(arguments: list[str]) -> int:
     try:
         return app(arguments or ["--help"], prog_name="perudo", standalone_mode=False) or 0
     except typer.TyperException as error:
-        message, status = f"{error.format_message()} See --help.", error.exit_code
+        message, status = f"{error.format_message().rstrip('.?')}. See --help.", error.exit_code
     except PerudoError as error:
         message, status = str(error), error.exit_status
     except OSError as error:

@@ -22,7 +22,7 @@ app = typer.Typer()
 @app.command(epilog=options.BOT_HELP)
 def match(
     bots: options.Bots,
-    games: Annotated[int, Option(metavar="N", help="How many games to play.")] = 100_000,
+    games: options.Games = 100_000,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     rules: options.Rules = "perudo",

@@ -41,7 +41,7 @@ class Narrator:
         yield Text(f"\nRound {story.number}: {plural(story.total, 'die', 'dice')}", "bold")
         if story.palifico:
             who = self.names[story.opener]
-            yield Text(f"Palifico, for {who}: aces are not wild, and the face cannot change.", "bold magenta")
+            yield Text(f"Palifico ({who}): aces are not wild, and the face cannot change.", "bold magenta")
 
     def dice_counts(self, story: RoundStory) -> Text:
         return Text(

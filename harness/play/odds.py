@@ -67,14 +67,17 @@ class Odds:
 def odds(
     cup: str | Sequence[int],
     unseen: int,
-    bid: str | None = None,
+    bid: str | tuple[int, int] | int | None = None,
     *,
     palifico: bool = False,
     rules: RulesLike = "perudo",
     dice: int | None = None,
     heads_up: bool = False,
 ) -> Odds:
-    """The exact odds for someone who holds `cup`. `heads_up` says that two players are left."""
+    """The exact odds for someone who holds `cup`. `heads_up` says that two players are left.
+
+    The standing bid is text, a quantity and a face, or a move from `harness.bid`.
+    """
     rules, held = read_rules(rules, dice), read_cup(cup if isinstance(cup, str) else ",".join(map(str, cup)))
     if len(held) > rules.dice:
         raise InputError(f"the cup has {len(held)} dice, and players start with {rules.dice}. Raise --dice.")
@@ -82,6 +85,7 @@ def odds(
     players = 2 if heads_up or unseen == 1 else 3
     if palifico and not (rules.palifico and (rules.palifico_heads_up or players > 2)):
         raise InputError(f"{rules.name} rules have no palifico round here. Leave out --palifico.")
+    bid = spell(bid) if isinstance(bid, int) else "x".join(map(str, bid)) if isinstance(bid, tuple) else bid
     standing = moves.NO_BID if bid is None else read_bid(bid)
     if moves.quantity_of(standing) > len(held) + unseen:
         raise InputError(f"nobody can bid {spell(standing)} with {len(held) + unseen} dice on the table.")

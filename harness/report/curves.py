@@ -36,10 +36,12 @@ def plot_win_rate(results: Results, parameter: str | None = None, *, ax: Axes | 
         for values, rows in style.split(cells.assign(value=cells[parameter]), _SERIES)
     ]
     levels = cells.dropna(subset="level").drop_duplicates("level").set_index("level")[parameter]
-    ax = _draw(style.axes_or_new(ax), cells, curves + _original_curve(results, levels))
+    ax = style.axes_or_new(ax)
+    handles = _draw(ax, cells, curves + _original_curve(results, levels))
     if 0 < len(levels) == levels.nunique() == cells[parameter].nunique():
         ax.set_xticks(levels, [f"{value:g}\n{style.plain(level)}" for level, value in levels.items()])
     ax.set_xlabel(parameter + (f" (with {style.describe(held)})" if held else ""))
+    style.draw_legend(ax, handles)
     return ax
 
 
@@ -51,10 +53,12 @@ def plot_effect(results: Results, parameter: str | None = None, *, ax: Axes | No
     effects = effects.assign(ci_low=effects["win_rate"] - reach, ci_high=effects["win_rate"] + reach)
     sample = f"{style.plain(results.largest_stage)} ({style.sample_label(results.cells)})"
     curves = [(style.describe(values) or sample, rows) for values, rows in style.split(effects, _SERIES)]
-    ax = _draw(style.axes_or_new(ax), results.cells, curves)
+    ax = style.axes_or_new(ax)
+    handles = _draw(ax, results.cells, curves)
     ax.set_xlabel(
         parameter + (" (mean over the rest of the grid)" if len(results.label["swept"]) > 1 else "")
     )
+    style.draw_legend(ax, handles)
     return ax
 
 
@@ -82,7 +86,7 @@ def _original_curve(results: Results, levels: "pd.Series[float]") -> list[Curve]
     return [(f"original study ({games:,} games)", figures)]
 
 
-def _draw(ax: Axes, cells: pd.DataFrame, curves: list[Curve]) -> Axes:
+def _draw(ax: Axes, cells: pd.DataFrame, curves: list[Curve]) -> list[Any]:
     values = np.unique(np.concatenate([rows["value"] for _, rows in curves]))
     is_dense, gap = len(values) > _MOST_POINTS, np.diff(values).min(initial=np.ptp(values))
     handles = []
@@ -99,5 +103,4 @@ def _draw(ax: Axes, cells: pd.DataFrame, curves: list[Curve]) -> Axes:
     for players in cells["players"].unique():
         style.draw_chance(ax, 1 / players)
     ax.set_ylabel(style.score_label(cells))
-    style.draw_legend(ax, handles)
-    return ax
+    return handles

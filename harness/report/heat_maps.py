@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 
 from harness.report import style
+from harness.study.measures import Z, ratio
 from harness.study.results.opening import Results
 from harness.study.sweep.setups import SETUP_COLUMNS, weakness_sign
 from harness.support.errors import InputError
-from harness.support.text import choose
+from harness.support.text import choose, plural
 
 _MOST_LABELLED = 10  # Squares a side, above which there is no room for figures.
 _MOST_NAMES = 40
@@ -39,9 +40,10 @@ def plot_heat_map(
     chosen = [name and choose(name, results.swept, "swept parameter") for name in (x, y)]
     spare = iter([name for name in results.swept if name not in chosen])
     x, y = (name or next(spare) for name in chosen)
-    means = _pivot(cells, y, x, sort=True)
+    means = _pivot(results, cells, y, x, sort=True)
     ax = _draw(style.axes_or_new(ax), cells, means, span, colour_bar)
-    ax.set(xlabel=x, ylabel=y)
+    averaged = ", ".join(style.varying(cells, [name for name in results.swept if name not in (x, y)]))
+    ax.set(xlabel=x + (f" (mean over {averaged})" if averaged else "") + ax.get_xlabel(), ylabel=y)
     return ax
 
 
@@ -50,24 +52,30 @@ def plot_cross_table(results: Results, *, ax: Axes | None = None) -> Axes:
     cells = results.where(stage=results.largest_stage).cells
     style.require_single(cells, [column for column in SETUP_COLUMNS if column != "reference"])
     cells = cells.assign(tune=cells["level"].fillna(cells["bot"]))
-    means = _pivot(cells, "reference", "tune", sort=False)
+    means = _pivot(results, cells, "reference", "tune", sort=False)
     ax = _draw(style.axes_or_new(ax), cells, means, None, colour_bar=True)
     ax.invert_yaxis()
     ax.set_xticks(
         ax.get_xticks(), [label.get_text() for label in ax.get_xticklabels()], rotation=30, ha="right"
     )
-    copies, is_lone = f"{cells['players'].iloc[0] - 1} copies", weakness_sign(cells["seating"].iloc[0]) > 0
-    ax.set(
-        xlabel=f"Tune ({copies if is_lone else 'alone'})",
-        ylabel=f"Reference ({'alone' if is_lone else copies})",
-    )
+    copies = plural(cells["players"].iloc[0] - 1, "copy", "copies")
+    tune, reference = (copies, "alone")[:: weakness_sign(cells["seating"].iloc[0])]
+    ax.set(xlabel=f"Tune ({tune}){ax.get_xlabel()}", ylabel=f"Reference ({reference})")
     return ax
 
 
-def _pivot(cells: pd.DataFrame, down: str, across: str, *, sort: bool) -> pd.DataFrame:
-    """The mean of intervals' reaches is at least the mean's own, however the cells correlate."""
-    reach = np.maximum(cells["ci_high"] - cells["win_rate"], cells["win_rate"] - cells["ci_low"])
-    return cells.assign(reach=reach).pivot_table(["win_rate", "reach"], down, across, sort=sort)
+def _pivot(results: Results, cells: pd.DataFrame, down: str, across: str, *, sort: bool) -> pd.DataFrame:
+    """Each square's win rate, and the reach of its interval. A mean of cells takes that from their blocks."""
+    cells = cells.assign(
+        reach=np.maximum(cells["ci_high"] - cells["win_rate"], cells["win_rate"] - cells["ci_low"])
+    )
+    if cells.duplicated([down, across]).any() and cells["games"].notna().all():
+        blocks = cells[["stage", "cell"]].merge(results.blocks)
+        wins = pd.DataFrame(np.stack(blocks["wins"].tolist()), cells.index)
+        means = wins.groupby([cells[down], cells[across]]).transform("mean")
+        se = ratio(means.to_numpy(), blocks["games"].iloc[0])[1]
+        cells["reach"] = np.where(se > 0, Z * se, cells["reach"])
+    return cells.pivot_table(["win_rate", "reach"], down, across, sort=sort)
 
 
 def _draw(ax: Axes, cells: pd.DataFrame, means: pd.DataFrame, span: float | None, colour_bar: bool) -> Axes:
@@ -84,13 +92,14 @@ def _draw(ax: Axes, cells: pd.DataFrame, means: pd.DataFrame, span: float | None
             interval = f"\n±{reaches[row, column]:.3f}" if reaches[row, column] else ""
             ink = "white" if abs(scale(rate) - 0.5) > 0.33 else "black"
             ax.text(column, row, f"{rate:.3f}{interval}", ha="center", va="center", size="small", color=ink)
+    precision = f"; 95% intervals are ±{np.nanmax(reaches):.3f} or less" if reaches.any() else ""
+    ax.set_xlabel(f"\n{style.sample_label(cells)}{precision}")  # The callers put the axis's name before it.
     if colour_bar:
-        sample = style.sample_label(cells) + (f", 95%: ±{np.nanmax(reaches):.3f}" if reaches.any() else "")
         is_clipped = np.nanmax(rates) > chance + (scale.halfrange or 0) + 1e-9
         bar = ax.figure.colorbar(
             image,
             ax=ax,
-            label=f"{style.score_label(cells)}\n{sample}",
+            label=style.score_label(cells),
             extend="max" if is_clipped else "neither",
         )
         ticks = chance + (scale.halfrange or 0) * np.linspace(-1, 1, 5)

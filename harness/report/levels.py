@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -69,7 +68,7 @@ def plot_bids(results: Results, *, ax: Axes | None = None) -> Axes:
         handles.append(
             style.draw_points(ax, places, heights, heights, heights, len(handles), label, capsize=0)
         )
-    if len(cells) == len(results.levels):
+    if len(cells) == len(_names(results)):
         for place, height in zip(cells["place"], pace, strict=True):
             ax.text(place + 0.06, height, f"{height:.2f}", va="center", size="small")
     ax.set(ylabel="Bids a round", ylim=(0, 1.1 * ax.get_ylim()[1]))
@@ -78,13 +77,18 @@ def plot_bids(results: Results, *, ax: Axes | None = None) -> Axes:
 
 
 def _level_cells(results: Results) -> pd.DataFrame:
-    if results.cells["level"].isna().all():
+    if results.cells["level"].notna().any():
+        results = results.where(level=list(results.levels))
+    elif results.swept:
         raise InputError(f"{results.name} has no levels. Name some under [levels].")
-    levels = results.where(level=list(results.levels))
-    cells: pd.DataFrame = levels.where(stage=levels.largest_stage).cells
-    return cells.assign(place=cells["level"].map(list(results.levels).index)).sort_values(
-        "place", kind="stable"
-    )
+    cells: pd.DataFrame = results.where(stage=results.largest_stage).cells
+    cells = cells.assign(level=cells["level"].fillna(cells["bot"]))
+    return cells.assign(place=cells["level"].map(_names(results).index)).sort_values("place", kind="stable")
+
+
+def _names(results: Results) -> list[str]:
+    """With no levels and no grid, the bots stand as the levels."""
+    return list(results.levels or results.cells["bot"].unique())
 
 
 def _draw_by_level(ax: Axes, results: Results, cells: pd.DataFrame, *columns: str) -> list[Any]:
@@ -94,8 +98,7 @@ def _draw_by_level(ax: Axes, results: Results, cells: pd.DataFrame, *columns: st
         aside = 0.5 / len(series) * (index - (len(series) - 1) / 2)
         value, low, high = (rows[column] for column in columns)
         handles.append(style.draw_points(ax, rows["place"] + aside, value, low, high, index, label))
-    ax.set_xticks(np.arange(len(results.levels)), [style.plain(level) for level in results.levels])
-    if sum(map(len, results.levels)) > 50:
-        ax.tick_params(axis="x", labelrotation=90)
-    ax.set_xlim(-0.6, len(results.levels) - 0.4)
+    names = _names(results)
+    ax.set_xticks(range(len(names)), map(style.plain, names), rotation=90 * (sum(map(len, names)) > 50))
+    ax.set_xlim(-0.6, len(names) - 0.4)
     return handles

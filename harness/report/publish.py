@@ -59,7 +59,7 @@ def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
             panel for name in swept for panel in _panels(results, partial(plot_effect, parameter=name), apart)
         )
         plots["heat-maps"] = _heat_map_panels(results)
-    if is_cross_table or not (swept or has_levels or results.kind == "tune"):
+    if is_cross_table:
         plots["cross-table"] = _panels(
             results, plot_cross_table, [c for c in SETUP_COLUMNS if c != "reference"]
         )
@@ -68,6 +68,8 @@ def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
         if not swept:
             plots["levels"] = _panels(levels, plot_levels, ["seating", "rules", "dice", "reference"])
         plots["bids"] = _panels(levels, plot_bids, ["seating", "rules", "dice", "reference"])
+    if not plots and results.kind != "tune":
+        plots["levels"] = _panels(results, plot_levels, ["seating", "rules", "dice", "reference"])
     if results.kind == "tune":
         plots["profiles"] = (
             _Panel("", partial(plot_profile, results, name)) for name in results.plateaus["parameter"]
@@ -103,15 +105,14 @@ def _heat_map_panels(results: Results) -> Iterator[_Panel]:
             **{name: values[np.linspace(0, len(values) - 1, _MOST_SLICES).round().astype(int)].tolist()}
         )
     plot = partial(plot_heat_map, x=x, y=y, span=span)
-    for title, draw in _panels(results, plot, [*SETUP_COLUMNS, "bot", *rest[:1]]):
-        yield _Panel(title + (f"\n(mean over {', '.join(rest[1:])})" if rest[1:] else ""), draw)
+    yield from _panels(results, plot, [*SETUP_COLUMNS, "bot", *rest[:1]])
 
 
 def _write_figure(results: Results, name: str, panels: list[_Panel]) -> None:
     count = min(len(panels), _MOST_PANELS)
     columns = 2 if count == 4 else min(count, _PANELS_A_ROW)
     rows = math.ceil(count / columns)
-    width, height = (8.5, 6.5) if name == "cross-table" else (6.6, 4.4) if count == 1 else (4.9, 3.9)
+    width, height = (8.5, 6.5) if name == "cross-table" else (6.6, 5) if count == 1 else (4.9, 4.4)
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     shares_scale = name == "heat-maps" and not style.varying(results.cells, ["seating", "players"])
     for index, (title, draw) in enumerate(panels[:count]):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.transforms import ScaledTranslation
 
 from harness.study.sweep.setups import LONE_REFERENCE
 from harness.support.errors import InputError
@@ -15,6 +16,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = "osD^vPX*"
 GREY = "#555555"
 _LONGEST_LABEL = 48
+_LEGEND_WIDTH = 66  # In characters.
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
@@ -58,7 +60,7 @@ def require_single(cells: pd.DataFrame, columns: Sequence[str]) -> None:
     for column in varying(cells, columns):
         example = cells[column].tolist()[0]
         raise InputError(
-            f"this plot shows one {column}. Choose it, as in results.where({column}={example!r})."
+            f"this plot shows one value of {column}. Choose it, as in results.where({column}={example!r})."
         )
 
 
@@ -101,13 +103,19 @@ def draw_steps(ax: Axes, x: Any, y: Any, low: Any, high: Any, series: int, label
 def draw_legend(
     ax: Axes, handles: Sequence[Any], title: str = "95% intervals (may be under a marker)"
 ) -> None:
+    """Below the axes and their labels, where it can hide no data."""
     labels = [handle.get_label() for handle in handles]
+    label_pixels = ax.bbox.y0 - (ax.xaxis.get_tightbbox() or ax.bbox).y0
+    below = ScaledTranslation(0, -label_pixels / ax.figure.dpi, ax.figure.dpi_scale_trans)
     ax.legend(
         handles,
         labels,
         title=title,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=ax.transAxes + below,
+        ncols=min(max(_LEGEND_WIDTH // (max(map(len, labels)) + 5), 1), 3),
+        frameon=False,
         fontsize="small",
         title_fontsize="small",
-        framealpha=0.85,
-        alignment="left",
     )

@@ -101,7 +101,7 @@ def ladder_table(results: Results) -> TextTable:
             "Target": f"{row['target']:g}",
             "On fresh seeds": with_error(row["win_rate"], row["se"])
             + ("" if row["on_target"] else " (missed)"),
-            "Settings": f"{level['bot']}: {settings_text(level['params'])}",
+            "Settings": f"{level['bot'].rpartition(':')[2]}: {settings_text(level['params'])}",
         }
         for row, level in zip(records(results.targets), results.label["levels"].values(), strict=True)
     ]
@@ -113,7 +113,7 @@ def plateau_table(results: Results) -> TextTable:
         {
             "Parameter": row["parameter"],
             "Best": f"{row['best']:g}",
-            f"Within ±{row['margin']:g}": f"{row['low']:g} to {row['high']:g}",
+            f"Within ±{row['margin']:g}": f"{row['low']:.4g} to {row['high']:.4g}",
             "Largest effect": with_error(row["largest_effect"], row["largest_effect_se"]),
             "Need more games": f"{row['values_unsure']} of {row['values_tried']} values",
         }

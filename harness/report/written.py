@@ -132,7 +132,10 @@ def _claims(results: Results) -> Iterator[Block]:
 def _differences(results: Results) -> Iterator[Block]:
     rows = [
         {"Stage": row["stage"], **setup_of(results, row), "Levels": f"{row['level']} less {row['versus']}"}
-        | {"Difference": with_error(row["difference"], row["se"]), "p (Holm)": _p(row["p_holm"])}
+        | {
+            "Difference": with_error(row["difference"], row["se"]),
+            "p (Holm)": _p(row["p_holm"]) if row["se"] else "exact",
+        }
         for row in records(results.differences)
         if row["neighbours"] or len(results.levels) <= 3
     ]
@@ -175,8 +178,11 @@ def _selection(results: Results) -> Iterator[Block]:
                 "Cells off chance (Holm)": f"{(group['p_chance_holm'] < ALPHA).sum():,} of {len(group):,}",
                 "Strongest": summaries.tune_of(results, best),
                 "Its score": summaries.score_of(best),
-                "Measured again": again or ("exact" if pd.isna(best["games"]) else "not yet: add a stage"),
+                "Measured again": "no need: exact"
+                if pd.isna(best["games"])
+                else again or "not yet: add a stage",
             }
         )
     yield TextTable("Each stage's strongest cell", rows)
-    yield "Luck flatters a cell that was picked for its score, so trust the figure from another stage."
+    if cells["games"].notna().any():
+        yield "Luck flatters a cell that was picked for its score, so trust the figure from another stage."

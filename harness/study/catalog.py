@@ -13,7 +13,7 @@ from harness.engine.table import Table
 from harness.game.rules import RulesLike, read_rules
 from harness.support.errors import InputError, reading
 from harness.support.files import read_document, relative_path
-from harness.support.text import choose, read_settings
+from harness.support.text import choose, fold, read_settings
 
 BotLike = Bot | str
 
@@ -29,6 +29,7 @@ class Catalog:
     def __init__(self, folder: Path = Path()) -> None:
         self._folder = folder
         self._files: dict[Path, dict[str, Bot]] = {}
+        self.exports_read: set[Path] = set()
 
     def read(self, spec: BotLike) -> Bot:
         """The bot for `steady`, `threshold:challenge=0.2`, `bots.json:Patient` or `my_bot.py:name`."""
@@ -52,6 +53,8 @@ class Catalog:
             name, _, settings = spec.partition(":")
             if name == NO_FILE:
                 raise InputError(f"{settings} was not defined at the top level of a file. Save it in one.")
+            if fold(name) not in BUILT_IN and name in (file.stem for file in self._folder.glob("*.py")):
+                raise InputError(f"unknown bot {name!r}. Did you mean '{name}.py'?")
             bot = BUILT_IN[choose(name, BUILT_IN, "bot")]
         return bot(**read_settings(settings or "")).named(spec) if found or settings else bot
 
@@ -70,6 +73,7 @@ class Catalog:
         from harness.study.export_format import Export  # pydantic is slow to import, and few matches need it.
 
         export = Export.parse(read_document(path), path)
+        self.exports_read.add(path.resolve())
         if not name:
             raise InputError(f"name a level of {path}, as in {path}:{next(iter(export.levels))}.")
         with reading(path):

@@ -55,6 +55,8 @@ class _Examiner:
 
         bots, games = [bot, steady, bot, steady], range(5 * len(self._games))
         together = self._play(bots, games)
+        if bot.strategy.python:
+            self._known[bot.strategy] += "again"  # Or a narrow bot's first answers would just be looked up.
         apart = [self._play(bots, range(game, game + 1)) for game in reversed(games)]
         self._compare(
             bots,

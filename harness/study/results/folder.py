@@ -1,6 +1,7 @@
 """Writing a folder of results: one run at a time, and never over anything else."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import filelock
 import pandas as pd
 
+from harness.bots.entry import code_in
 from harness.bots.interface import Bot
 from harness.bots.threshold import threshold
 from harness.engine.table import ENGINE_VERSION
@@ -16,13 +18,15 @@ from harness.study.parquet import read_label, write_table
 from harness.study.results.opening import RESULTS_FORMAT, TABLES
 from harness.study.sweep.findings import Findings
 from harness.support.errors import InputError, PerudoError
-from harness.support.files import write_file
+from harness.support.files import relative_path, write_file
 
 _TABLE_FILES = [f"{name}.parquet" for name in TABLES]
 
 
 @contextmanager
-def claimed(folder: Path, kind: str, name: str, other_files: Iterable[str]) -> Iterator[Path]:
+def claimed(
+    folder: Path, kind: str, name: str, file: Path | None, other_files: Iterable[str]
+) -> Iterator[Path]:
     """Lock a folder whose tables and `other_files` may then be replaced. Yields the place for checkpoints."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give --out a folder.")
@@ -39,6 +43,8 @@ def claimed(folder: Path, kind: str, name: str, other_files: Iterable[str]) -> I
         for draft in folder.glob(".*.draft"):  # Left by a run that was killed.
             draft.unlink()
         write_file(private / ".gitignore", "*\n")
+        if file:
+            _claim_for_file(private, file)
         yield private
 
 
@@ -65,6 +71,18 @@ def _check_owner(folder: Path, kind: str, name: str, other_files: Iterable[str])
         )
 
 
+def _claim_for_file(private: Path, file: Path) -> None:
+    """Two files can have one name. A file that was moved or copied is still the same experiment."""
+    note = private / "experiment"
+    earlier = (private / os.fsdecode(note.read_bytes())).resolve() if note.exists() else file
+    if earlier.is_file() and earlier.read_bytes() != file.read_bytes():
+        raise InputError(
+            f"{private.parent} holds the results of {relative_path(earlier, Path())}, not of {file}. "
+            "Give this experiment another name, or --out another folder."
+        )
+    write_file(note, os.fsencode(relative_path(file, private)))
+
+
 def label_of(findings: Findings, kind: str, content: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """All that exporting and replaying need, so that neither reads the experiment's file again."""
 
@@ -84,7 +102,8 @@ def label_of(findings: Findings, kind: str, content: Mapping[str, Any], folder: 
             zip((stage.name for stage in plan.experiment.stages), plan.experiment.seeds, strict=True)
         ),
         "bots": {
-            bot.name: describe(bot) | {"code": plan.fingerprints.get(bot.strategy)} for bot in plan.named_bots
+            bot.name: describe(bot) | {"code": code_in(plan.fingerprints.get(bot.strategy, ""))}
+            for bot in plan.named_bots
         },
         "levels": {
             name: describe(bot)
@@ -103,13 +122,9 @@ def _plain(value: Any) -> Any:
         return value.name
     if isinstance(value, Mapping):
         return dict(value)
-    return (
-        value.tolist()
-        if hasattr(value, "tolist")
-        else list(value)
-        if hasattr(value, "__iter__")
-        else str(value)
-    )
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if hasattr(value, "__iter__") else str(value)
 
 
 def write_tables(folder: Path, label: dict[str, Any], tables: Mapping[str, pd.DataFrame]) -> None:

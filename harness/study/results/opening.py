@@ -46,6 +46,7 @@ class Results:
 
     cells = _table("cells", "A row for each stage and cell.")
     seats = _table("seats", "A row for each stage, cell and seat.")
+    blocks = _table("blocks", "A row for each stage and cell, with its wins and games by block.")
     effects = _table("effects", "A row for each stage and value of a swept parameter.")
     differences = _table("differences", "A row for each stage and pair of levels.")
     claims = _table("claims", "A row for each stage and claim.")
@@ -117,7 +118,7 @@ class Results:
             {choose(key, self.cells.columns, "column"): value for key, value in side.items()}
             for side in (tunes, than)
         ]
-        groups = groups_of(self.cells, self.tables["blocks"])
+        groups = groups_of(self.cells, self.blocks)
         rows = [group.keys | found for group in groups if (found := group.compare(sides[0], sides[1]))]
         if not rows:
             raise InputError(f"no stage of {self.name} has cells with {dict(tunes)} and with {dict(than)}.")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from harness.bots.entry import fingerprint
+from harness.bots.entry import code_in, fingerprint
 from harness.bots.interface import Bot
 from harness.engine.table import ENGINE_VERSION, Table
 from harness.game.rules import read_rules
@@ -48,6 +48,6 @@ def stored_table(results: Results, stage: str | None, cell: int | str, game: int
 def _stored_bot(results: Results, catalog: Catalog, name: str) -> Bot:
     stored = results.label["bots"][name]
     bot = catalog.read(stored["bot"])(**stored["params"]).named(name)
-    if fingerprint(bot.strategy) != stored["code"]:
+    if code_in(fingerprint(bot.strategy)) != stored["code"]:
         raise InputError(f"{name} has changed since these games were played. Run the experiment again.")
     return bot

@@ -100,6 +100,8 @@ def confirmation_plan(
 
 
 class Tuning(SearchFile):
+    command = "tune"
+
     reference: Choices[Any] = ["steady"]
     seating: Seating = LONE_REFERENCE
     games: Games
@@ -125,6 +127,8 @@ def _target_as_table(level: Any) -> Any:
 
 
 class Ladder(SearchFile):
+    command = "calibrate"
+
     reference: Any = "steady"
     tolerance: Annotated[Number, between(0.0005, 0.25)] = 0.01
     games: Games | None = None

@@ -111,7 +111,7 @@ def _unreachable(arena: Arena, file: Ladder, level: _Level, nearest: Search) -> 
         for rate in (min(rates), max(rates), rates[-1])
     )
     return PerudoError(
-        f"{level.name}'s target of {level.target:g} was not reached. Against {level.base.name} the "
+        f"{level.name}'s target of {level.target:g} was not reached. By tuning {level.base.name}, the "
         f"reachable range is about {low} to {high}, and the nearest found was {near}. "
         "Change the target, the bot or its parameters."
     )

@@ -11,7 +11,7 @@ from harness.study.contrasts import contrast
 from harness.study.results.opening import DIFFERS, SAME, UNSURE
 from harness.study.search.arena import Arena
 from harness.study.search.files import Tuning
-from harness.study.search.steps import nudged, tidy
+from harness.study.search.steps import nudged, step_of, tidy
 from harness.study.sweep.setups import weakness_sign
 
 _EVEN_VALUES = 21
@@ -50,8 +50,10 @@ def profiles_of(
     )
 
 
-def plateaus_of(profiles: pd.DataFrame, margin: float) -> pd.DataFrame:
-    """For each parameter, the unbroken run of values around the best that are all within the margin."""
+def plateaus_of(
+    profiles: pd.DataFrame, ranges: Mapping[str, Param], margin: float, most_unseen: int
+) -> pd.DataFrame:
+    """For each parameter, the unbroken run of steps around the best that are all within the margin."""
     rows = []
     for name, profile in profiles.groupby("parameter", sort=False):
         points = profile.to_dict("records")
@@ -63,8 +65,8 @@ def plateaus_of(profiles: pd.DataFrame, margin: float) -> pd.DataFrame:
             {
                 "parameter": name,
                 "best": best["value"],
-                "low": plateau[0]["value"],
-                "high": plateau[-1]["value"],
+                "low": step_of(plateau[0]["value"], ranges[str(name)], most_unseen)[0],
+                "high": step_of(plateau[-1]["value"], ranges[str(name)], most_unseen)[1],
                 "margin": margin,
                 "largest_effect": worst["weaker_by"],
                 "largest_effect_se": worst["se"],

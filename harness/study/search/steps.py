@@ -33,17 +33,23 @@ def nudged(value: float, param: Param) -> list[float]:
     return [min(max(value + sign * step, param.low), param.high) for step in steps for sign in (-1, 1)]
 
 
+def step_of(value: float, param: Param, most_unseen: int) -> tuple[float, float]:
+    """The values above the first and up to the second play the same. Without steps, both are `value`."""
+    if not param.threshold_on or param.whole or not 0 < value <= 1:
+        return value, value
+    edges = _edges(param.threshold_on, most_unseen)
+    above = np.searchsorted(edges, value)
+    return max(float(edges[above - 1]), param.low), min(float(edges[above]), param.high)
+
+
 def tidy(value: float, param: Param, most_unseen: int) -> float:
     """A short number near `value`. For a threshold it plays the same, and is near the middle of its step."""
     if param.whole:
         return round(value)
-    if param.threshold_on and 0 < value <= 1:
-        edges = _edges(param.threshold_on, most_unseen)
-        above = np.searchsorted(edges, value)
-        low, high = max(edges[above - 1], param.low), min(edges[above], param.high)
-        middle, slack = float(low + high) / 2, float(high - low) / 4
-    else:
-        middle, slack = value, (param.high - param.low) * _RESOLUTION / 2
+    low, high = step_of(value, param, most_unseen)
+    middle, slack = (low + high) / 2, (high - low) / 4
+    if not param.threshold_on:
+        slack = (param.high - param.low) * _RESOLUTION / 2
     roundings = (round(middle, digits) for digits in range(17))
     return min(
         max(next((each for each in roundings if abs(each - middle) <= slack), middle), param.low), param.high

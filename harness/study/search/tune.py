@@ -38,9 +38,8 @@ def prepare_tune(file: Tuning, catalog: Catalog) -> Job:
             f"games: {file.games:,} is too small a budget for this search. Give at least {least:,}."
         )
     confirming_games = int(_CONFIRMING * file.games / 2 / len(setups))
-    confirmation_plan(
-        file, setups, {START: (start, start)}, confirming_games
-    )  # Its errors come before the wait.
+    # Planned now too, so that its errors come before the wait.
+    confirmation_plan(file, setups, {START: (start, start)}, confirming_games)
     loss = (lambda rate: rate) if file.seating == LONE_REFERENCE else (lambda rate: 1 - rate)
     goal = Goal(loss, file.min_bids_per_round, file.max_bids_per_round)
 
@@ -54,11 +53,12 @@ def prepare_tune(file: Tuning, catalog: Catalog) -> Job:
         plan = confirmation_plan(file, setups, levels, confirming_games)
         tables = run_sweep(plan, checkpoints, progress=progress)
         summary = {"best": {name: best.settings[name] for name in ranges}, "search_games": search.spent}
-        summary |= _verdict(Arena(setups, checkpoints), file, goal, start, best, confirming_games)
+        arena = Arena(setups, checkpoints, fingerprints=plan.fingerprints)
+        summary |= _verdict(arena, file, goal, start, best, confirming_games)
         extras = {
             "trials": search.trials(),
             "profiles": profiles,
-            "plateaus": plateaus_of(profiles, file.margin),
+            "plateaus": plateaus_of(profiles, ranges, file.margin, arena.most_unseen),
         }
         return Findings(plan, tables | extras, summary)
 

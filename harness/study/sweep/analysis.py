@@ -51,7 +51,9 @@ def rows_with(frame: pd.DataFrame, selection: Mapping[str, Any]) -> Numbers:
     is_chosen = np.ones(len(frame), bool)
     for column, wanted in selection.items():
         values = frame[column] if column in frame else pd.Series(0.0, frame.index)  # An unused mistake.
-        is_chosen &= values.isin(wanted if isinstance(wanted, list | tuple) else [wanted]).to_numpy()
+        listed = list(wanted) if isinstance(wanted, list | tuple | np.ndarray) else [wanted]
+        rounded = [float(f"{value:.14g}") for value in listed if isinstance(value, float)]
+        is_chosen &= values.isin(listed + rounded).to_numpy()
     return is_chosen
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
@@ -88,7 +88,8 @@ def _read_axis(axis: Any) -> Span | list[float]:
     if isinstance(axis, Mapping):
         return Span.model_validate(axis)
     values = axis if hasattr(axis, "__iter__") and not isinstance(axis, str) else [axis]
-    return _distinct([read_number(value, "each value") for value in values])
+    # Rounded, so that numpy's 0.30000000000000004 is the 0.3 that a level or a claim names.
+    return _distinct([float(f"{read_number(value, 'each value'):.14g}") for value in values])
 
 
 class Stage(Section):
@@ -153,11 +154,15 @@ def _check_folder_name(name: str) -> str:
 class Study(Document):
     """What every kind of experiment file has."""
 
+    command: ClassVar[str]
+
     format: Literal[1] = 1
     name: Annotated[Name, AfterValidator(_check_folder_name)]
 
 
 class Experiment(Study):
+    command = "sweep"
+
     rules: Choices[RuleSet] = [Rules()]
     dice: Choices[Dice] = [MAX_DICE]
     players: Choices[Players] = [4]
@@ -234,22 +239,45 @@ StudySource = StrPath | Mapping[str, Any]
 class Loaded(Generic[Kind]):
     study: Kind
     content: Mapping[str, Any]  # As it was written.
-    origin: str  # For errors.
-    folder: Path  # What its paths are relative to.
+    path: Path | None
+
+    @property
+    def origin(self) -> str:
+        return _origin(self.path)
+
+    @property
+    def folder(self) -> Path:
+        """What its paths are relative to."""
+        return self.path.parent if self.path else Path()
+
+
+def _origin(path: Path | None) -> str:
+    return str(path or "the experiment")
 
 
 def load_study(kind: type[Kind], source: StudySource, seed: int | None = None) -> Loaded[Kind]:
     """Read a file, whose own name is the default name, or a mapping with the same keys."""
-    if isinstance(source, Mapping):
-        content, defaults, origin, folder = source, {}, "the experiment", Path()
-    else:
-        path = Path(source)
-        content, defaults, origin, folder = read_document(path), {"name": path.stem}, str(path), path.parent
+    path, content = (
+        (None, source) if isinstance(source, Mapping) else (Path(source), read_document(Path(source)))
+    )
     if seed is not None:
         content = {key: value for key, value in content.items() if fold(key) != "seed"} | {"seed": seed}
-    if any(fold(key) == "name" for key in content):
-        defaults = {}
-    return Loaded(kind.parse({**defaults, **content}, origin), content, origin, folder)
+    keys = {fold(key) for key in content}
+    defaults = {"name": path.stem} if path and "name" not in keys else {}
+    try:
+        return Loaded(kind.parse({**defaults, **content}, _origin(path)), content, path)
+    except InputError as error:
+        if (command := _command_for(keys)) in (None, kind.command):
+            raise
+        raise InputError(f"{error} It looks like a file for `perudo {command}`.") from None
+
+
+def _command_for(keys: set[str]) -> str | None:
+    if keys & {"stages", "grid"}:
+        return "sweep"
+    if keys & {"games", "parameters", "tolerance"}:
+        return "calibrate" if "levels" in keys else "tune"
+    return None
 
 
 def default_experiment() -> Path:

@@ -86,6 +86,9 @@ def plan_of(experiment: Experiment, catalog: Catalog) -> Plan:
 def _grid(experiment: Experiment, bases: list[Bot]) -> tuple[list[str], list[Tune]]:
     if experiment.levels and not experiment.grid and len(bases) == 1:
         return [], []
+    for key in experiment.grid:
+        if fold(key) in SETUP_COLUMNS:
+            raise InputError(f"{key} is not a bot's parameter. Move it above [grid], where it can be a list.")
     axes = [axis.values() if isinstance(axis, Span) else axis for axis in experiment.grid.values()]
     swept = [bases[0].parameter(key) for key in experiment.grid]
     return swept, [
