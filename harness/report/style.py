@@ -16,7 +16,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = "osD^vPX*"
 GREY = "#555555"
 _LONGEST_LABEL = 48
-_LEGEND_WIDTH = 66  # In characters.
+_LEGEND_WIDTH = 64  # In characters.
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
