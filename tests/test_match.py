@@ -19,6 +19,7 @@ def test_json_follows_the_bots_as_given():
         [PERUDO, "match", *bots, "--games", "900", "--json"], capture_output=True, check=True
     )
     found = json.loads(ran.stdout)
+    assert b"Warning" not in ran.stderr
     same = harness.match(["patient", harness.get_bot("threshold")(challenge=0.2, confidence=0.7)], games=900)
     assert [seat["bot"] for seat in found["seats"]] == ["patient", bots[1]]
     assert [seat["wins"] for seat in found["seats"]] == [seat.wins for seat in same.seats]

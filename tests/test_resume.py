@@ -1,9 +1,11 @@
+import os
 import resource
 import shutil
 import signal
 import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -68,17 +70,19 @@ def unbroken(tmp_path_factory):
 
 def has_saved_games():
     """Reads a copy, since the run holds the database's lock."""
-    shutil.copytree("out/.checkpoints", "peek", dirs_exist_ok=True)
     try:
-        return sqlite3.connect("peek/counts.sqlite").execute("SELECT count(*) FROM counts").fetchone()[0] > 0
-    except sqlite3.Error:
+        shutil.rmtree("peek", ignore_errors=True)
+        shutil.copytree("out/.checkpoints", "peek")
+        with closing(sqlite3.connect("peek/counts.sqlite")) as copy:
+            return copy.execute("SELECT count(*) FROM counts").fetchone()[0] > 0
+    except (OSError, sqlite3.Error):
         return False
 
 
 def part_way_through(file):
     command = [PERUDO, "sweep", file, "--out", "out", "--jobs", "1"]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-    while not (Path("out/.checkpoints/counts.sqlite").exists() and has_saved_games()):
+    while not has_saved_games():
         assert process.poll() is None
         time.sleep(0.05)
     return process
@@ -102,12 +106,13 @@ def test_a_run_that_finds_no_room_says_so_and_resumes(write, played, room):
         shutil.copytree("whole/.checkpoints", "out/.checkpoints")
     ran = subprocess.run(
         [PERUDO, "sweep", "small.toml", "--out", "out"],
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # The limit would cut those files short.
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         capture_output=True,
         text=True,
     )
     assert ran.returncode == 1
-    assert ran.stderr.splitlines()[-1].startswith("error: ")
+    assert ran.stderr.splitlines()[-1].startswith("error: "), ran.stderr
     assert "Traceback" not in ran.stderr
     assert not list(Path("out").glob(".*draft"))
     played("small.toml")

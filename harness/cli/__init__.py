@@ -1,5 +1,6 @@
 """The `perudo` command: parse, call the library, print. Heavy imports wait until a command runs."""
 
+import atexit
 import contextlib
 import io
 import os
@@ -53,6 +54,8 @@ def main() -> NoReturn:
     status = run(sys.argv[1:])
     if status == _INTERRUPTED:
         print("Stopped. An experiment resumes when the same command is run again.", file=sys.stderr)
+    # A normal exit, less its wait for any thread that a user's bot has stuck in a loop.
+    atexit._run_exitfuncs()
     with contextlib.suppress(OSError):
         sys.stdout.flush()
-    os._exit(status)  # A normal exit would wait for any thread that a user's bot has stuck in a loop.
+    os._exit(status)

@@ -64,7 +64,8 @@ def _dtype_of(annotation: Any) -> np.dtype[Any]:
     if get_origin(annotation) is Annotated:
         container, *shape = get_args(annotation)
         item = get_args(container)[-1]
-        return np.dtype((item.layout if get_origin(container) is list else get_args(item)[0], tuple(shape)))
+        (item,) = get_args(item) or (item,)  # Older numpy wraps an NDArray's scalar type in a dtype.
+        return np.dtype((item.layout if get_origin(container) is list else item, tuple(shape)))
     if issubclass(annotation, Struct):
         return annotation.layout  # type: ignore[no-any-return]
     return np.dtype({int: np.int64, float: np.float64, bool: np.bool_}[annotation])

@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -46,8 +47,9 @@ class Chain:
         values = np.zeros((len(self.positions), self.seats + len(EVENTS)))
         is_over = _players_left(self.positions) == 1
         values[is_over, self.positions[is_over, _OPENER]] = 1
+        held: Any = self.positions[:, _HELD]
         # Dice mostly dwindle, so sweeping from few dice to many settles all but the calzas in one pass.
-        order = np.argsort(packed.total(self.positions[:, _HELD]), kind="stable")  # type: ignore[arg-type]
+        order = np.argsort(np.asarray(packed.total(held)), kind="stable")
         order = order[~is_over[order]]
         scratch = np.empty(values.shape[1])
         for _ in range(_MAX_SWEEPS):
