@@ -200,6 +200,10 @@ def test_numpys_grids_are_found_by_round_numbers_and_by_their_own():
     assert len(results.cells) == 4
 
 
+def test_a_threshold_that_is_one_of_the_odds_is_played_as_given():
+    assert sweep(grid={"challenge": [1 / 6, 2 / 3]}).cells["challenge"].tolist() == [1 / 6, 2 / 3]
+
+
 def test_a_users_own_report_is_never_replaced(perudo, write):
     write("notes/report.md", "mine")
     assert "would be replaced" in perudo("sweep", write("one.toml", SMALL), "--out", "notes").error()

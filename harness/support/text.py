@@ -43,6 +43,12 @@ def read_number(value: object, what: str) -> float:
     return number + 0.0
 
 
+def without_noise(number: float) -> float:
+    """The short number that arithmetic just missed: 0.3 for 0.30000000000000004. A sixth stays a sixth."""
+    short = float(f"{number:.12g}")
+    return short if math.isclose(short, number, rel_tol=1e-15) else number
+
+
 def read_switch(value: object, what: str) -> bool:
     word = fold(str(value))
     if word not in _SWITCH_WORDS:

@@ -12,6 +12,7 @@ from harness.study.contrasts import contrast, holm
 from harness.study.measures import ALPHA, Numbers, ratio
 from harness.study.sweep.experiment import Claim
 from harness.study.sweep.setups import SETUP_COLUMNS, weakness_sign
+from harness.support.text import without_noise
 
 GROUP_COLUMNS = ["stage", *SETUP_COLUMNS]
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "cannot tell"
@@ -52,7 +53,7 @@ def rows_with(frame: pd.DataFrame, selection: Mapping[str, Any]) -> Numbers:
     for column, wanted in selection.items():
         values = frame[column] if column in frame else pd.Series(0.0, frame.index)  # An unused mistake.
         listed = list(wanted) if isinstance(wanted, list | tuple | np.ndarray) else [wanted]
-        rounded = [float(f"{value:.14g}") for value in listed if isinstance(value, float)]
+        rounded = [without_noise(value) for value in listed if isinstance(value, float)]
         is_chosen &= values.isin(listed + rounded).to_numpy()
     return is_chosen
 

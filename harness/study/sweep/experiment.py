@@ -27,7 +27,7 @@ from harness.support.documents import (
 )
 from harness.support.errors import InputError
 from harness.support.files import StrPath, read_document
-from harness.support.text import choose, fold, read_number
+from harness.support.text import choose, fold, read_number, without_noise
 
 MAX_CELLS = 100_000  # In one stage.
 MAX_SETUPS = 1_000
@@ -88,8 +88,7 @@ def _read_axis(axis: Any) -> Span | list[float]:
     if isinstance(axis, Mapping):
         return Span.model_validate(axis)
     values = axis if hasattr(axis, "__iter__") and not isinstance(axis, str) else [axis]
-    # Rounded, so that numpy's 0.30000000000000004 is the 0.3 that a level or a claim names.
-    return _distinct([float(f"{read_number(value, 'each value'):.14g}") for value in values])
+    return _distinct([without_noise(read_number(value, "each value")) for value in values])
 
 
 class Stage(Section):
