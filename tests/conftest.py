@@ -1,5 +1,4 @@
 import json
-import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import matplotlib
 import pytest
 
 from harness import cli, runs
+from harness.engine import batches
 
 pytest.register_assert_rewrite("helpers")
 matplotlib.use("agg")
@@ -57,10 +57,23 @@ def write():
     def write_text(name, text):
         path = Path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        path.write_text(text, encoding="utf-8")
         return path
 
     return write_text
+
+
+@pytest.fixture
+def batch_sizes(monkeypatch):
+    """The games in each batch that has really been played."""
+    sizes, count_games = [], batches.count_games
+
+    def counting(table, seed, games):
+        sizes.append(len(games))
+        return count_games(table, seed, games)
+
+    monkeypatch.setattr(batches, "count_games", counting)
+    return sizes
 
 
 @pytest.fixture

@@ -10,17 +10,13 @@ from harness.game.rules import PRESETS
 from harness.study.catalog import BUILT_IN, lay_table
 
 from helpers import referee
-from helpers.games import plain, referee_games
+from helpers.games import lone, plain, referee_games
 
 
 def openings(bot, games, dice=5):
     """The cup and the move with which a bot opens each game that it opens."""
     rounds = referee_games(lay_table([bot, bot], "perudo", dice, "fixed"), 1, range(games))
     return [(story.cups[story.opener], plain(story.turns[0].move)) for story in rounds if story.number == 1]
-
-
-def lone_win_rate(bot, against, games, **table):
-    return harness.match([bot, *[against] * 3], games=games, seed=2, seating="fixed", **table).seats[0]
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
@@ -78,13 +74,13 @@ def test_a_mistake_comes_as_often_as_its_chance(mistake):
 
 
 def test_blunders_make_a_level_easier():
-    none, some, many = (lone_win_rate(f"steady:blunder={each}", "steady", 20_000) for each in (0, 0.2, 0.6))
+    none, some, many = (lone(f"steady:blunder={each}", "steady", 20_000, seed=2) for each in (0, 0.2, 0.6))
     assert none.ci_low > some.ci_high > some.ci_low > many.ci_high
 
 
 @pytest.mark.parametrize("level", ["jumpy", "steady", "patient"])
 def test_the_reader_beats_each_level(level):
-    assert lone_win_rate("reader", level, 500).ci_low > 0.85
+    assert lone("reader", level, 500, seed=2).ci_low > 0.85
 
 
 @pytest.mark.parametrize("rules", PRESETS)
@@ -95,6 +91,6 @@ def test_the_reader_beats_chance_at_other_tables(rules, players):
 
 
 def test_skill_turns_the_reader_down_to_steady():
-    rates = [lone_win_rate(f"reader:skill={skill}", "steady", 1000) for skill in (0, 0.4, 0.7, 1)]
-    assert rates[0].wins == lone_win_rate("steady", "steady", 1000).wins
+    rates = [lone(f"reader:skill={skill}", "steady", 1000, seed=2) for skill in (0, 0.4, 0.7, 1)]
+    assert rates[0].wins == lone("steady", "steady", 1000, seed=2).wins
     assert all(weaker.ci_high < stronger.ci_low for weaker, stronger in itertools.pairwise(rates))

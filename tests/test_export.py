@@ -10,6 +10,7 @@ from harness.study.export_format import export_schema
 
 from helpers import referee
 from helpers.experiments import SMALL
+from helpers.games import lone
 from helpers.paths import ROOT
 
 pytestmark = pytest.mark.usefixtures("_no_plots")
@@ -28,7 +29,7 @@ def read(path):
 
 
 def wins(bot):
-    return harness.match(["steady", bot, bot, bot], games=2000, seed=1, seating="fixed").seats[0].wins
+    return lone("steady", bot, 2000, seed=1).wins
 
 
 def test_the_published_schema_is_the_one_that_is_read():

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness.engine import batches
 from harness.study.sweep import checkpoints
 
 from helpers.experiments import SMALL, table_bytes
@@ -44,20 +43,14 @@ def own(view: NarrowView) -> int:
 
 
 @pytest.fixture
-def played(monkeypatch):
+def played(batch_sizes):
     """Runs a sweep, and says how many games it really played."""
-    sizes, count_games = [], batches.count_games
-
-    def counting(table, seed, games):
-        sizes.append(len(games))
-        return count_games(table, seed, games)
 
     def run(file, **options):
-        sizes.clear()
+        batch_sizes.clear()
         harness.sweep(file, **{"out": "out"} | options)
-        return sum(sizes)
+        return sum(batch_sizes)
 
-    monkeypatch.setattr(batches, "count_games", counting)
     return run
 
 

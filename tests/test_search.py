@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import harness
 from harness import FullView, NarrowView, Param, bot
 from harness.bots.threshold import CALZA_ODDS, CHALLENGE, threshold_move
-from harness.engine import batches
 from harness.game import odds
 from harness.study.search.steps import tidy
 
@@ -60,17 +59,13 @@ def test_a_tune_comes_near_the_exact_best_and_reports_fresh_games(seating):
     assert harness.get_bot("results/small/bots.json:Tuned").params["challenge"] == found["best"]["challenge"]
 
 
-def test_a_tune_keeps_to_its_budget_and_is_seeded_and_resumable(monkeypatch):
-    sizes, count_games = [], batches.count_games
-    monkeypatch.setattr(
-        batches, "count_games", lambda *batch: sizes.append(len(batch[2])) or count_games(*batch)
-    )
+def test_a_tune_keeps_to_its_budget_and_is_seeded_and_resumable(batch_sizes):
     file = SMALL | {"games": 40_000, "parameters": ["challenge", "calza"]}
     harness.tune(file, out="one", jobs=1)
-    assert 30_000 < sum(sizes) <= 40_000
-    sizes.clear()
+    assert 30_000 < sum(batch_sizes) <= 40_000
+    batch_sizes.clear()
     harness.tune(file, out="one")
-    assert not sizes
+    assert not batch_sizes
     harness.tune(file, out="two", jobs=3)
     assert table_bytes("one") == table_bytes("two")
     assert not harness.tune(file, out="two", seed=7).trials.equals(harness.load("one").trials)

@@ -29,7 +29,7 @@ def _both(job: str, name: str, first: Any, **options: Any) -> Row:
     """The function and the command of the same name, given the same arguments."""
     flags = [word for key, value in options.items() for word in (f"--{key}", value) if word is not True]
     cost = command(name, *(first if isinstance(first, list) else [first]), *flags)
-    quiet = {} if name in ("replay", "export", "check") else {"progress": False}
+    quiet = {} if name in ("replay", "export") else {"progress": False}
     taken = seconds(partial(getattr(harness, name), first, **options, **quiet))
     return {
         "Job": job,

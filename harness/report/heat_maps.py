@@ -10,6 +10,7 @@ from matplotlib.colors import CenteredNorm
 from harness.report import style
 from harness.study.measures import Z, ratio
 from harness.study.results.opening import Results
+from harness.study.sweep.analysis import groups_of
 from harness.study.sweep.setups import SETUP_COLUMNS, weakness_sign
 from harness.support.errors import InputError
 from harness.support.text import choose, plural
@@ -41,10 +42,9 @@ def plot_heat_map(
     spare = iter([name for name in results.swept if name not in chosen])
     x, y = (name or next(spare) for name in chosen)
     means = _pivot(results, cells, y, x, sort=True)
-    ax = _draw(style.axes_or_new(ax), cells, means, span, colour_bar)
     averaged = ", ".join(style.varying(cells, [name for name in results.swept if name not in (x, y)]))
-    ax.set(xlabel=x + (f" (mean over {averaged})" if averaged else "") + ax.get_xlabel(), ylabel=y)
-    return ax
+    labels = x + (f" (mean over {averaged})" if averaged else ""), y
+    return _draw(style.axes_or_new(ax), cells, means, labels, span, colour_bar)
 
 
 def plot_cross_table(results: Results, *, ax: Axes | None = None) -> Axes:
@@ -53,14 +53,14 @@ def plot_cross_table(results: Results, *, ax: Axes | None = None) -> Axes:
     style.require_single(cells, [column for column in SETUP_COLUMNS if column != "reference"])
     cells = cells.assign(tune=cells["level"].fillna(cells["bot"]))
     means = _pivot(results, cells, "reference", "tune", sort=False)
-    ax = _draw(style.axes_or_new(ax), cells, means, None, colour_bar=True)
+    copies = plural(cells["players"].iloc[0] - 1, "copy", "copies")
+    tune, reference = (copies, "alone")[:: weakness_sign(cells["seating"].iloc[0])]
+    labels = f"Tune ({tune})", f"Reference ({reference})"
+    ax = _draw(style.axes_or_new(ax), cells, means, labels, None, colour_bar=True)
     ax.invert_yaxis()
     ax.set_xticks(
         ax.get_xticks(), [label.get_text() for label in ax.get_xticklabels()], rotation=30, ha="right"
     )
-    copies = plural(cells["players"].iloc[0] - 1, "copy", "copies")
-    tune, reference = (copies, "alone")[:: weakness_sign(cells["seating"].iloc[0])]
-    ax.set(xlabel=f"Tune ({tune}){ax.get_xlabel()}", ylabel=f"Reference ({reference})")
     return ax
 
 
@@ -70,15 +70,21 @@ def _pivot(results: Results, cells: pd.DataFrame, down: str, across: str, *, sor
         reach=np.maximum(cells["ci_high"] - cells["win_rate"], cells["win_rate"] - cells["ci_low"])
     )
     if cells.duplicated([down, across]).any() and cells["games"].notna().all():
-        blocks = cells[["stage", "cell"]].merge(results.blocks)
-        wins = pd.DataFrame(np.stack(blocks["wins"].tolist()), cells.index)
-        means = wins.groupby([cells[down], cells[across]]).transform("mean")
-        se = ratio(means.to_numpy(), blocks["games"].iloc[0])[1]
+        (group,) = groups_of(cells, results.blocks)
+        means = pd.DataFrame(group.wins).groupby([group.cells[down], group.cells[across]]).transform("mean")
+        se = ratio(means.to_numpy(), group.games)[1]
         cells["reach"] = np.where(se > 0, Z * se, cells["reach"])
     return cells.pivot_table(["win_rate", "reach"], down, across, sort=sort)
 
 
-def _draw(ax: Axes, cells: pd.DataFrame, means: pd.DataFrame, span: float | None, colour_bar: bool) -> Axes:
+def _draw(
+    ax: Axes,
+    cells: pd.DataFrame,
+    means: pd.DataFrame,
+    labels: tuple[str, str],
+    span: float | None,
+    colour_bar: bool,
+) -> Axes:
     rates, chance = means["win_rate"].to_numpy(), 1 / cells["players"].iloc[0]
     reaches = np.ceil(1000 * means["reach"].to_numpy()) / 1000
     scale = CenteredNorm(chance, span or max(min(np.nanmax(np.abs(rates - chance)), chance), 1e-3))
@@ -93,7 +99,7 @@ def _draw(ax: Axes, cells: pd.DataFrame, means: pd.DataFrame, span: float | None
             ink = "white" if abs(scale(rate) - 0.5) > 0.33 else "black"
             ax.text(column, row, f"{rate:.3f}{interval}", ha="center", va="center", size="small", color=ink)
     precision = f"; 95% intervals are ±{np.nanmax(reaches):.3f} or less" if reaches.any() else ""
-    ax.set_xlabel(f"\n{style.sample_label(cells)}{precision}")  # The callers put the axis's name before it.
+    ax.set(xlabel=f"{labels[0]}\n{style.sample_label(cells)}{precision}", ylabel=labels[1])
     if colour_bar:
         is_clipped = np.nanmax(rates) > chance + (scale.halfrange or 0) + 1e-9
         bar = ax.figure.colorbar(

@@ -26,6 +26,7 @@ _PLOTS = ("win-rate", "effects", "heat-maps", "cross-table", "levels", "bids", "
 # Without a date or a version in them, the files stay the same from run to run.
 _METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None, "Creator": None, "Producer": None}}
 PLOT_FILES = [f"{name}.{extension}" for name in _PLOTS for extension in _METADATA]
+_A_PANEL_OF_LEVELS = ["seating", "rules", "dice", "reference"]
 _MOST_PANELS, _MOST_SLICES, _PANELS_A_ROW = 12, 6, 3
 
 
@@ -63,13 +64,11 @@ def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
         plots["cross-table"] = _panels(
             results, plot_cross_table, [c for c in SETUP_COLUMNS if c != "reference"]
         )
+    levels = results.where(level=list(results.levels)) if has_levels else results
+    if not swept and results.kind != "tune" and (has_levels or not is_cross_table):
+        plots["levels"] = _panels(levels, plot_levels, _A_PANEL_OF_LEVELS)
     if has_levels:
-        levels = results.where(level=list(results.levels))
-        if not swept:
-            plots["levels"] = _panels(levels, plot_levels, ["seating", "rules", "dice", "reference"])
-        plots["bids"] = _panels(levels, plot_bids, ["seating", "rules", "dice", "reference"])
-    if not plots and results.kind != "tune":
-        plots["levels"] = _panels(results, plot_levels, ["seating", "rules", "dice", "reference"])
+        plots["bids"] = _panels(levels, plot_bids, _A_PANEL_OF_LEVELS)
     if results.kind == "tune":
         plots["profiles"] = (
             _Panel("", partial(plot_profile, results, name)) for name in results.plateaus["parameter"]

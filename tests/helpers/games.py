@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from harness import CALZA, DUDO, Rules, get_bot
+from harness import CALZA, DUDO, Rules, get_bot, match
 from harness.engine.counts import EVENTS, TALLY, WINNER, events_in
 from harness.engine.simulate import play_games
 from harness.engine.story import RoundStory
@@ -14,18 +14,17 @@ def plain(move):
     return {DUDO: "dudo", CALZA: "calza"}.get(move) or divmod(move, 8)
 
 
+def lone(bot, against, games, seed):
+    """How one bot fares against three copies of another."""
+    return match([bot, *[against] * 3], games=games, seed=seed, seating="fixed", progress=False).seats[0]
+
+
 def rule_sets(most_dice=5):
     return st.builds(Rules, st.integers(1, most_dice), *[st.booleans()] * 6)
 
 
 hundredths = st.integers(0, 100).map(lambda number: number / 100)
-# A calza threshold near 0 is left out: three such bots can trade dice back for hundreds of rounds.
-tunes = st.builds(
-    get_bot("threshold"),
-    challenge=hundredths,
-    confidence=hundredths,
-    calza=hundredths.filter(lambda p: p > 0.1),
-)
+tunes = st.builds(get_bot("threshold"), challenge=hundredths, confidence=hundredths, calza=hundredths)
 
 
 def referee_games(table, seed, games, *, check_choices=False):

@@ -2,5 +2,4 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-BIN = Path(sys.executable).parent
-PERUDO = BIN / "perudo"
+PERUDO = Path(sys.executable).with_name("perudo")

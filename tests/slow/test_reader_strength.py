@@ -5,20 +5,16 @@ import pytest
 
 import harness
 
+from helpers.games import lone
 from helpers.styles import follower, truster
 
 pytestmark = pytest.mark.slow
 SEED = 2027
 
 
-def lone(bot, against, games, seed=SEED):
-    bots = [bot, *[against] * 3]
-    return harness.match(bots, games=games, seed=seed, seating="fixed", progress=False).seats[0]
-
-
 @pytest.mark.parametrize("level", ["jumpy", "steady", "patient"])
 def test_against_each_level(level):
-    reader = lone("reader", level, 10_000)
+    reader = lone("reader", level, 10_000, SEED)
     print(f"\n{level}: {reader.win_rate:.3f} ± {reader.se:.3f}")
     assert reader.ci_low >= 0.85
 
@@ -41,6 +37,6 @@ def test_against_a_hundred_fresh_tunes():
     "style", ["minimal", "steady:bluff=0.5", "steady:bluff=1", follower, truster], ids=str
 )
 def test_it_does_better_than_steady_against_other_styles(style):
-    reader, steady = lone("reader", style, 10_000), lone("steady", style, 10_000)
+    reader, steady = lone("reader", style, 10_000, SEED), lone("steady", style, 10_000, SEED)
     print(f"\n{style}:", *(f"{seat.bot} {seat.win_rate:.3f} ± {seat.se:.3f}" for seat in (reader, steady)))
     assert reader.ci_low - steady.ci_high >= 0.05
