@@ -11,12 +11,12 @@ from .report.heat_maps import plot_cross_table, plot_heat_map
 from .report.levels import plot_bids, plot_levels
 from .report.profiles import plot_profile
 from .runs import calibrate, sweep, tune
-from .study.catalog import get_bot
-from .study.contract import check
-from .study.exact import Exact, exact, positions
-from .study.match import Match, match
+from .study.matches.contract import check
+from .study.matches.exact import Exact, exact, positions
+from .study.matches.match import Match, match
 from .study.results.export import export
 from .study.results.opening import Results, load
+from .study.roster.catalog import get_bot
 from .support.errors import BotError, InputError, PerudoError
 
 __all__ = [

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from harness.engine.workers import Workers
 from harness.report.publish import PLOT_FILES, REPORT_FILE, publish
-from harness.study.catalog import Catalog
+from harness.study.experiment.checkpoints import open_checkpoints
 from harness.study.results.export import EXPORT_FILES, export, why_not_exportable
 from harness.study.results.folder import claimed, label_of, write_tables
 from harness.study.results.opening import Results, load
-from harness.study.sweep.checkpoints import open_checkpoints
-from harness.study.sweep.experiment import (
+from harness.study.roster.catalog import Catalog
+from harness.study.sweep.file import (
     Experiment,
     Kind,
     Loaded,

@@ -7,7 +7,7 @@ from scipy import stats
 import harness
 from harness.engine.simulate import play_games
 from harness.game.rules import PRESETS
-from harness.study.catalog import BUILT_IN, lay_table
+from harness.study.roster.catalog import BUILT_IN, table_of
 
 from helpers import referee
 from helpers.games import lone, plain, referee_games
@@ -15,7 +15,7 @@ from helpers.games import lone, plain, referee_games
 
 def openings(bot, games, dice=5):
     """The cup and the move with which a bot opens each game that it opens."""
-    rounds = referee_games(lay_table([bot, bot], "perudo", dice, "fixed"), 1, range(games))
+    rounds = referee_games(table_of([bot, bot], "perudo", dice, "fixed"), 1, range(games))
     return [(story.cups[story.opener], plain(story.turns[0].move)) for story in rounds if story.number == 1]
 
 
@@ -34,7 +34,7 @@ def test_random_takes_each_legal_opening_equally_often():
 
 def test_minimal_makes_the_lowest_raise_that_it_believes():
     checked = 0
-    for story in referee_games(lay_table(["minimal"] * 3, "perudo", 5, "fixed"), 1, range(30)):
+    for story in referee_games(table_of(["minimal"] * 3, "perudo", 5, "fixed"), 1, range(30)):
         standing = None
         for seat, move in story.turns[:-1]:
             cup = story.cups[seat]
@@ -54,7 +54,7 @@ def test_minimal_makes_the_lowest_raise_that_it_believes():
 
 def test_mistakes_at_zero_change_no_game():
     plainly, wrapped = (
-        play_games(lay_table([bot, "jumpy"], "perudo", 5, "all"), 1, range(500), logged=logged).outcomes
+        play_games(table_of([bot, "jumpy"], "perudo", 5, "all"), 1, range(500), logged=logged).outcomes
         for bot, logged in (("steady", False), ("steady:bluff=0,blunder=0", True))
     )
     assert (plainly == wrapped).all()

@@ -8,7 +8,7 @@ from scipy import stats
 from harness.engine.simulate import play_games
 from harness.game import dice
 from harness.game.cups import CUP_CHANCE, CUP_DICE, FIRST_CUP
-from harness.study.catalog import lay_table
+from harness.study.roster.catalog import table_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")  # The generator wraps round.
 RARE = 1e-4
@@ -16,7 +16,7 @@ RARE = 1e-4
 
 def first_cups(seed, games, dice_each):
     """[game, seat]"""
-    log = play_games(lay_table(["steady"] * 6, "perudo", dice_each, "fixed"), seed, games, logged=True).log
+    log = play_games(table_of(["steady"] * 6, "perudo", dice_each, "fixed"), seed, games, logged=True).log
     return log["cups"][log["number"] == 0]
 
 

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 import harness
-from harness.study.export_format import export_schema
+from harness.study.formats.export import export_schema
 
 from helpers import referee
 from helpers.experiments import SMALL

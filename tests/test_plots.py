@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import harness
-from harness.study.measures import ratio
+from harness.study.stats.measures import ratio
 
 from helpers.paths import ROOT
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness.study.sweep import checkpoints
+from harness.study.experiment import checkpoints
 
 from helpers.experiments import SMALL, table_bytes
 from helpers.paths import PERUDO

@@ -14,7 +14,7 @@ from harness.engine.counts import EVENTS
 from harness.engine.simulate import count_games, play_games
 from harness.engine.table import ENGINE_VERSION, Table
 from harness.game.rules import PRESETS
-from harness.study.catalog import lay_table
+from harness.study.roster.catalog import table_of
 
 from helpers.games import referee_games, rule_sets, tunes
 from helpers.known_answers import KNOWN
@@ -36,7 +36,7 @@ def test_known_answers_hold_within_sampling_error(known):
 @pytest.mark.parametrize("rules", PRESETS)
 def test_the_referee_agrees_with_every_move_of_the_fast_loop(rules):
     for seats in range(2, 7):
-        table, games = lay_table(LEVELS[:seats], rules, 5, "all"), range(1200 // seats)
+        table, games = table_of(LEVELS[:seats], rules, 5, "all"), range(1200 // seats)
         referee_games(table, 2, games, check_choices=True)
         assert (
             play_games(table, 2, games).outcomes == play_games(table, 2, games, logged=True).outcomes
@@ -45,7 +45,7 @@ def test_the_referee_agrees_with_every_move_of_the_fast_loop(rules):
 
 @pytest.mark.parametrize("rules", PRESETS)
 def test_the_referee_accepts_wild_play(rules):
-    table = lay_table(["random", "steady:bluff=0.5", "minimal:blunder=0.3", "random"], rules, 3, "all")
+    table = table_of(["random", "steady:bluff=0.5", "minimal:blunder=0.3", "random"], rules, 3, "all")
     rounds = referee_games(table, 3, range(500))
     assert any(story.palifico for story in rounds) == table.rules.palifico
     assert any(story.outcome.change == 1 for story in rounds) == table.rules.calza
@@ -66,7 +66,7 @@ def test_both_loops_and_the_referee_agree_on_any_table(rules, bots, seed, first)
     "bots", [LEVELS[:4], ["random", "steady:bluff=0.2", "jumpy"]], ids=["lanes", "turns"]
 )
 def test_counts_do_not_depend_on_batches_or_workers(bots):
-    table, edges = lay_table(bots, "perudo", 5, "all"), [0, 1, 2, 255, 511, 768, 20_001]
+    table, edges = table_of(bots, "perudo", 5, "all"), [0, 1, 2, 255, 511, 768, 20_001]
     first, *rest = (count_games(table, 4, range(*pair)) for pair in itertools.pairwise(edges))
     whole = count_games(table, 4, range(edges[-1]))
     assert sum(rest, first).to_bytes() == whole.to_bytes()
@@ -84,7 +84,7 @@ def test_counts_do_not_depend_on_batches_or_workers(bots):
 )
 def test_counts_change_only_with_the_engines_version(bots, wins, rounds, bids):
     """If this fails on purpose, raise ENGINE_VERSION, and run `make results`."""
-    counts = count_games(lay_table(bots, "perudo", 5, "all"), 5, range(1000))
+    counts = count_games(table_of(bots, "perudo", 5, "all"), 5, range(1000))
     events = dict(zip(EVENTS, counts.events.sum(axis=0).tolist(), strict=True))
     found = counts.wins.sum(axis=0).tolist(), events["rounds"], events["bids"]
     assert (ENGINE_VERSION, *found) == (1, wins, rounds, bids)

@@ -10,7 +10,7 @@ import pyspiel
 from measuring import Row, rounded, seconds
 
 import harness
-from harness.study.catalog import BotLike
+from harness.study.roster.catalog import BotLike
 
 _SECONDS_A_TRY = 0.7
 _TIMED_ROLLOUTS, _COUNTED_ROLLOUTS = 200_000, 20_000

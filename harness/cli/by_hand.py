@@ -54,7 +54,7 @@ def play(
     """Play against bots, on provably fair dice."""
     from harness.game.rules import read_rules
     from harness.play.session import Session
-    from harness.study.catalog import Catalog
+    from harness.study.roster.catalog import Catalog
 
     # Being told to stop, or losing the terminal, keeps the record as Ctrl-C does.
     for stop in {"SIGTERM", "SIGHUP"} & vars(signal).keys():

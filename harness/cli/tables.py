@@ -14,7 +14,7 @@ from harness.support.errors import InputError
 from harness.support.text import plural, with_error
 
 if TYPE_CHECKING:
-    from harness.study.standings import Standings
+    from harness.study.matches.standings import Standings
 
 app = typer.Typer()
 

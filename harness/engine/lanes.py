@@ -10,8 +10,7 @@ from typing import Annotated
 import numpy as np
 
 from harness.bots.views import MAX_ROUNDS
-from harness.engine.counts import TALLY, WINNER, round_tally, rounds_in
-from harness.engine.players import (
+from harness.engine.asking import (
     BAD_ANSWER,
     ENDLESS,
     FINISHED,
@@ -22,6 +21,7 @@ from harness.engine.players import (
     learn,
     situation,
 )
+from harness.engine.counts import TALLY, WINNER, round_tally, rounds_in
 from harness.engine.table import opener_of, order_of
 from harness.game import dice, moves, packed
 from harness.game.cups import CUP_DICE, PACKED_FACES, count_matches

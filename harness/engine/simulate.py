@@ -7,10 +7,10 @@ import numpy as np
 from harness.bots.entry import RAISED
 from harness.bots.views import MAX_ROUNDS
 from harness.engine import faults
+from harness.engine.asking import BAD_ANSWER, ENDLESS
 from harness.engine.counts import Counts
 from harness.engine.lanes import HANDS, play_in_lanes
 from harness.engine.machine import Round
-from harness.engine.players import BAD_ANSWER, ENDLESS
 from harness.engine.table import Table
 from harness.engine.turns import LOG_FULL, play_by_turns
 from harness.engine.workspace import Workspace, borrowed_workspace

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from harness.bots.entry import fingerprint
+from harness.bots.identity import fingerprint
 from harness.bots.interface import Bot, Strategy
 from harness.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from harness.support.errors import InputError

@@ -4,9 +4,7 @@ from harness.bots.interface import Bot
 from harness.bots.mistakes import with_mistakes
 from harness.bots.views import MAX_ROUNDS, FullView
 from harness.engine import machine
-from harness.engine.counts import TALLY, WINNER, round_tally
-from harness.engine.machine import Round
-from harness.engine.players import (
+from harness.engine.asking import (
     BAD_ANSWER,
     ENDLESS,
     FINISHED,
@@ -17,6 +15,8 @@ from harness.engine.players import (
     look_up,
     situation,
 )
+from harness.engine.counts import TALLY, WINNER, round_tally
+from harness.engine.machine import Round
 from harness.engine.table import opener_of, order_of
 from harness.game import dice, moves, packed
 from harness.game.position import players_left, starting_position

@@ -9,8 +9,8 @@ import numpy as np
 
 from harness.bots.entry import Entry, entry_of
 from harness.bots.views import FullView
+from harness.engine.asking import UNKNOWN, Desk, Player, table_size
 from harness.engine.lanes import Lanes
-from harness.engine.players import UNKNOWN, Desk, Player, table_size
 from harness.engine.table import Table
 from harness.game.rules import MAX_SEATS, Rules
 from harness.support.structs import Bytes

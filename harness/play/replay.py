@@ -14,7 +14,7 @@ from harness.game.dice import MAX_SEED
 from harness.game.notation import spell
 from harness.game.rules import Rules, RulesLike
 from harness.play.narration import Narrator, seat_names
-from harness.study.catalog import BotLike, lay_table
+from harness.study.roster.catalog import BotLike, table_of
 from harness.support.errors import BotError
 from harness.support.files import StrPath
 from harness.support.text import check_range
@@ -83,7 +83,7 @@ def replay(
 ) -> Replay:
     """Game number `game`, from 0, of the match with these arguments."""
     game, seed = check_range("game", game, 0, MAX_GAMES - 1), check_range("seed", seed, 0, MAX_SEED)
-    return _replay(lay_table(bots, rules, dice, seating, python=python), seed, game)
+    return _replay(table_of(bots, rules, dice, seating, python=python), seed, game)
 
 
 def replay_cell(

@@ -7,10 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from harness.report import style
-from harness.study.measures import Z, proportion
+from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.results.opening import Results
+from harness.study.stats.measures import Z, proportion
 from harness.study.sweep.analysis import rows_with
-from harness.study.sweep.setups import SETUP_COLUMNS
 from harness.support.errors import InputError
 from harness.support.text import choose
 

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm
 
 from harness.report import style
-from harness.study.measures import Z, ratio
+from harness.study.experiment.setups import SETUP_COLUMNS, weakness_sign
 from harness.study.results.opening import Results
+from harness.study.stats.measures import Z, ratio
 from harness.study.sweep.analysis import groups_of
-from harness.study.sweep.setups import SETUP_COLUMNS, weakness_sign
 from harness.support.errors import InputError
 from harness.support.text import choose, plural
 

@@ -6,9 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from harness.report import style
-from harness.study.measures import Z
+from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.results.opening import Results
-from harness.study.sweep.setups import SETUP_COLUMNS
+from harness.study.stats.measures import Z
 from harness.support.errors import InputError
 
 

@@ -17,8 +17,8 @@ from harness.report.heat_maps import plot_cross_table, plot_heat_map
 from harness.report.levels import plot_bids, plot_levels
 from harness.report.profiles import plot_profile
 from harness.report.written import report_of
+from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.results.opening import Results
-from harness.study.sweep.setups import SETUP_COLUMNS
 from harness.support.files import write_file
 
 REPORT_FILE = "report.md"

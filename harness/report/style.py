@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 
-from harness.study.sweep.setups import LONE_REFERENCE
+from harness.study.experiment.setups import LONE_REFERENCE
 from harness.support.errors import InputError
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.

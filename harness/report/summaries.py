@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from harness.study.experiment.setups import LONE_REFERENCE, SETUP_COLUMNS, weakness_sign
 from harness.study.results.export import why_not_exportable
 from harness.study.results.opening import Results
-from harness.study.sweep.setups import LONE_REFERENCE, SETUP_COLUMNS, weakness_sign
 from harness.support.text import with_error
 
 MOST_ROWS = 36

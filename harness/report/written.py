@@ -8,11 +8,11 @@ import pandas as pd
 
 from harness.report import summaries
 from harness.report.summaries import TextTable, records, setup_of
-from harness.study.contrasts import games_to_settle, power
-from harness.study.measures import ALPHA, proportion
+from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.results.opening import Results
+from harness.study.stats.contrasts import games_to_settle, power
+from harness.study.stats.measures import ALPHA, proportion
 from harness.study.sweep.analysis import UNDECIDED
-from harness.study.sweep.setups import SETUP_COLUMNS
 from harness.support.text import with_error
 
 _MOST_ROWS = 64

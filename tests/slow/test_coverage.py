@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from harness.engine.workers import Workers
-from harness.study.catalog import Catalog
-from harness.study.sweep.checkpoints import open_checkpoints
-from harness.study.sweep.experiment import MAX_STAGES, Experiment
+from harness.study.experiment.checkpoints import open_checkpoints
+from harness.study.roster.catalog import Catalog
+from harness.study.sweep.file import MAX_STAGES, Experiment
 from harness.study.sweep.plan import plan_of
 from harness.study.sweep.stages import run_sweep
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.engine.players import UNKNOWN, Desk, Player, look_up, situation
+from harness.engine.asking import UNKNOWN, Desk, Player, look_up, situation
 from harness.game import dice, moves
 from harness.game.cups import CUP_CHANCE, FIRST_CUP, PACKED_FACES, count_matches
 from harness.game.rules import FACES, MAX_DICE, Rules

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from harness.engine.asking import Desk, Player
 from harness.engine.exact.cup_sets import FULL, NO_SET, CupSets, every_cup, is_nearly_full, split, unpack_part
-from harness.engine.players import Desk, Player
 from harness.game import moves
 from harness.game.rules import FACES, MAX_DICE, MAX_SEATS, MAX_TOTAL, Rules
 from harness.support.jit import inline, kernel

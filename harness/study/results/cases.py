@@ -12,7 +12,7 @@ from harness.game import moves
 from harness.game.cups import CUP_DICE, cup_of
 from harness.game.notation import CALL_NAME
 from harness.game.rules import FACES, MAX_SEATS, MIN_SEATS, Rules, read_rules
-from harness.study.export_format import Export
+from harness.study.formats.export import Export
 from harness.support.errors import InputError
 
 CASES_FORMAT = 1

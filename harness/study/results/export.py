@@ -8,12 +8,12 @@ import pandas as pd
 import tomli_w
 
 from harness.game.rules import read_rules
-from harness.study.catalog import moved_address
-from harness.study.contrasts import games_to_settle
-from harness.study.export_format import EXPORT_FORMAT, Evidence, Export
-from harness.study.measures import ALPHA
+from harness.study.experiment.setups import weakness_sign
+from harness.study.formats.export import EXPORT_FORMAT, Evidence, Export
 from harness.study.results.opening import START, Results, load
-from harness.study.sweep.setups import weakness_sign
+from harness.study.roster.catalog import moved_address
+from harness.study.stats.contrasts import games_to_settle
+from harness.study.stats.measures import ALPHA
 from harness.support.errors import InputError, PerudoError
 from harness.support.files import StrPath, read_document, to_json, write_file
 

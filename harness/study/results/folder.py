@@ -10,11 +10,11 @@ from typing import Any
 import filelock
 import pandas as pd
 
-from harness.bots.entry import code_in
+from harness.bots.identity import code_in
 from harness.bots.interface import Bot
 from harness.bots.threshold import threshold
 from harness.engine.table import ENGINE_VERSION
-from harness.study.parquet import read_label, write_table
+from harness.study.formats.parquet import read_label, write_table
 from harness.study.results.opening import RESULTS_FORMAT, TABLES
 from harness.study.sweep.findings import Findings
 from harness.support.errors import InputError, PerudoError

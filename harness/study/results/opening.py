@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import pandas as pd
 
-from harness.study.parquet import read_label, read_table
+from harness.study.experiment.setups import SETUP_COLUMNS
+from harness.study.formats.parquet import read_label, read_table
 from harness.study.sweep.analysis import groups_of, rows_with
-from harness.study.sweep.setups import SETUP_COLUMNS
 from harness.support.errors import InputError
 from harness.support.files import StrPath
 from harness.support.text import choose

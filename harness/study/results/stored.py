@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from harness.bots.entry import code_in, fingerprint
+from harness.bots.identity import code_in, fingerprint
 from harness.bots.interface import Bot
 from harness.engine.table import ENGINE_VERSION, Table
 from harness.game.rules import read_rules
-from harness.study.catalog import Catalog
+from harness.study.experiment.setups import Setup
 from harness.study.results.opening import Results
-from harness.study.sweep.setups import Setup
+from harness.study.roster.catalog import Catalog
 from harness.support.errors import InputError
 from harness.support.text import check_range, choose
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from harness.bots.interface import Bot, Strategy
 from harness.engine.counts import Counts
-from harness.study.measures import Numbers, ratio
-from harness.study.sweep.checkpoints import Checkpoints, Request
-from harness.study.sweep.setups import Setup
+from harness.study.experiment.checkpoints import Checkpoints, Request
+from harness.study.experiment.setups import Setup
+from harness.study.stats.measures import Numbers, ratio
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from pydantic import BeforeValidator, Field, model_validator
 from harness.bots.interface import Bot, Param
 from harness.game.dice import MAX_SEED
 from harness.game.rules import MAX_DICE, Rules
-from harness.study.catalog import Catalog
-from harness.study.sweep.experiment import (
+from harness.study.experiment.setups import LONE_REFERENCE, Setup
+from harness.study.roster.catalog import Catalog
+from harness.study.sweep.file import (
     DEFAULT_MARGIN,
     MAX_LEVELS,
     Choices,
@@ -24,7 +25,6 @@ from harness.study.sweep.experiment import (
     Study,
 )
 from harness.study.sweep.plan import Plan, check_column_names, plan_of
-from harness.study.sweep.setups import LONE_REFERENCE, Setup
 from harness.support.documents import Named, Number, Section, Share, between
 from harness.support.errors import InputError, reading
 

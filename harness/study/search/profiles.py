@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from harness.bots.interface import Bot, Param
-from harness.study.contrasts import contrast
+from harness.study.experiment.setups import weakness_sign
 from harness.study.results.opening import DIFFERS, SAME, UNSURE
 from harness.study.search.arena import Arena
 from harness.study.search.files import Tuning
 from harness.study.search.steps import nudged, step_of, tidy
-from harness.study.sweep.setups import weakness_sign
+from harness.study.stats.contrasts import contrast
 
 _EVEN_VALUES = 21
 

@@ -10,9 +10,9 @@ from optuna.distributions import FloatDistribution
 from optuna.samplers import RandomSampler, TPESampler
 
 from harness.bots.interface import Bot, Param
-from harness.study.measures import proportion
 from harness.study.search.arena import Arena, Score
 from harness.study.search.steps import nudged, tidy, value_at
+from harness.study.stats.measures import proportion
 
 _GROWTH = 2  # A promotion multiplies a candidate's games by this.
 _CONTENTION = 2  # A candidate contends while it is within this many of its own errors of the leader.

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from harness.bots.interface import Bot, Param
-from harness.study.catalog import Catalog
-from harness.study.contrasts import contrast
-from harness.study.measures import proportion
+from harness.study.experiment.checkpoints import Checkpoints
+from harness.study.experiment.setups import LONE_REFERENCE, weakness_sign
 from harness.study.results.opening import START, TUNED
+from harness.study.roster.catalog import Catalog
 from harness.study.search.arena import Arena
 from harness.study.search.files import Tuning, confirmation_plan, ranges_of
 from harness.study.search.profiles import plateaus_of, profiles_of
 from harness.study.search.race import Goal, Search
-from harness.study.sweep.checkpoints import Checkpoints
+from harness.study.stats.contrasts import contrast
+from harness.study.stats.measures import proportion
 from harness.study.sweep.findings import Findings, Job
-from harness.study.sweep.setups import LONE_REFERENCE, weakness_sign
 from harness.study.sweep.stages import run_sweep
 from harness.support.errors import InputError, PerudoError
 from harness.support.progress import progress_bar

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.study.contrasts import contrast, holm
-from harness.study.measures import ALPHA, Numbers, ratio
-from harness.study.sweep.experiment import Claim
-from harness.study.sweep.setups import SETUP_COLUMNS, weakness_sign
+from harness.study.experiment.setups import SETUP_COLUMNS, weakness_sign
+from harness.study.stats.contrasts import contrast, holm
+from harness.study.stats.measures import ALPHA, Numbers, ratio
+from harness.study.sweep.file import Claim
 from harness.support.text import without_noise
 
 GROUP_COLUMNS = ["stage", *SETUP_COLUMNS]

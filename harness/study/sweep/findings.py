@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from harness.study.sweep.checkpoints import Checkpoints
+from harness.study.experiment.checkpoints import Checkpoints
 from harness.study.sweep.plan import Plan
 
 

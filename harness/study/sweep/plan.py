@@ -8,10 +8,10 @@ from typing import Any
 from harness.bots.interface import Bot, Strategy
 from harness.engine.exact.solve import check_solvable
 from harness.engine.table import Table
-from harness.study.catalog import Catalog
-from harness.study.measures import PACE
-from harness.study.sweep.experiment import Claim, Experiment, Span, Stage
-from harness.study.sweep.setups import SETUP_COLUMNS, Setup
+from harness.study.experiment.setups import SETUP_COLUMNS, Setup
+from harness.study.roster.catalog import Catalog
+from harness.study.stats.measures import PACE
+from harness.study.sweep.file import Claim, Experiment, Span, Stage
 from harness.support.errors import InputError, reading
 from harness.support.text import choose, fold, read_number
 

@@ -8,15 +8,15 @@ import pandas as pd
 from scipy import special
 
 from harness.bots.interface import MISTAKES
-from harness.study.catalog import Catalog
-from harness.study.contrasts import holm
-from harness.study.measures import Sample
+from harness.study.experiment.checkpoints import Checkpoints, Request
+from harness.study.experiment.setups import LONE_REFERENCE, Setup
+from harness.study.roster.catalog import Catalog
+from harness.study.stats.contrasts import holm
+from harness.study.stats.measures import Sample
 from harness.study.sweep import analysis
-from harness.study.sweep.checkpoints import Checkpoints, Request
-from harness.study.sweep.experiment import Experiment, Stage
+from harness.study.sweep.file import Experiment, Stage
 from harness.study.sweep.findings import Findings, Job
 from harness.study.sweep.plan import Plan, plan_of
-from harness.study.sweep.setups import LONE_REFERENCE, Setup
 from harness.support.progress import progress_bar
 
 

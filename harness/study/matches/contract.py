@@ -12,7 +12,7 @@ from harness.bots.threshold import LEVELS
 from harness.engine.simulate import play_games
 from harness.engine.table import Table
 from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, PRESETS, Rules
-from harness.study.catalog import BotLike, get_bot
+from harness.study.roster.catalog import BotLike, get_bot
 from harness.support.errors import BotError
 from harness.support.structs import Ints
 

@@ -18,7 +18,7 @@ from harness.engine.workers import Workers
 from harness.game import moves, packed
 from harness.game.cups import CUP_DICE
 from harness.game.notation import CALL_NAME
-from harness.study.parquet import read_label, with_label
+from harness.study.formats.parquet import read_label, with_label
 from harness.support.errors import InputError
 from harness.support.files import replacing
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import special
 
-from harness.study.measures import ALPHA, Numbers, Z, ratio
+from harness.study.stats.measures import ALPHA, Numbers, Z, ratio
 from harness.support.structs import Floats
 
 _ROUNDING = 1e-9  # Exact answers that are closer than this are equal.

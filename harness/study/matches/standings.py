@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from harness.engine.table import ENGINE_VERSION, Table
-from harness.study.measures import Sample
+from harness.study.stats.measures import Sample
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from harness.engine.exact.solve import solve
 from harness.engine.workers import Workers
 from harness.game.rules import RulesLike
-from harness.study.catalog import BotLike, lay_table
-from harness.study.measures import Sample
-from harness.study.standings import Order, Standings, standings_of
+from harness.study.matches.standings import Order, Standings, standings_of
+from harness.study.roster.catalog import BotLike, table_of
+from harness.study.stats.measures import Sample
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,7 @@ def exact(
     progress: bool = True,
 ) -> Exact:
     """Work out a table's win rates with no sampling. Every bot must be a lookup table."""
-    table = lay_table(bots, rules, dice, seating, python=python)
+    table = table_of(bots, rules, dice, seating, python=python)
     solution = solve(table, Workers(jobs), progress=progress)
     chances = solution.start[:, :, : table.seats]
     orders = (
@@ -66,7 +66,7 @@ def positions(
     """
     import pandas as pd  # Slow to import, and the command never needs it.
 
-    table = lay_table(bots, rules, dice, "fixed")
+    table = table_of(bots, rules, dice, "fixed")
     solution = solve(table, Workers(jobs), progress=progress)
     held, chances = pd.DataFrame(solution.dice), pd.DataFrame(solution.chances)
     return held.add_prefix("dice_").assign(opener=solution.openers).join(chances.add_prefix("win_"))

@@ -70,7 +70,9 @@ class Catalog:
         return bots[name if name in bots else choose(name, bots, f"bot in {path}:")]
 
     def _level(self, path: Path, name: str | None) -> Bot:
-        from harness.study.export_format import Export  # pydantic is slow to import, and few matches need it.
+        from harness.study.formats.export import (
+            Export,  # pydantic is slow to import, and few matches need it.
+        )
 
         export = Export.parse(read_document(path), path)
         self.exports_read.add(path.resolve())
@@ -96,7 +98,7 @@ def moved_address(address: str, old_folder: Path, new_folder: Path) -> str:
     return f"{relative_path(old_folder / found['file'], new_folder)}:{found['name']}" if found else address
 
 
-def lay_table(
+def table_of(
     bots: Iterable[BotLike], rules: RulesLike, dice: int | None, seating: str, *, python: bool = False
 ) -> Table:
     """A table from users' arguments. `python` runs users' bots without numba."""

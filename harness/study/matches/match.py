@@ -11,9 +11,9 @@ from harness.engine.table import Table
 from harness.engine.workers import Workers
 from harness.game.dice import MAX_SEED
 from harness.game.rules import RulesLike
-from harness.study.catalog import BotLike, lay_table
-from harness.study.measures import Sample, proportion
-from harness.study.standings import Order, Standings, standings_of
+from harness.study.matches.standings import Order, Standings, standings_of
+from harness.study.roster.catalog import BotLike, table_of
+from harness.study.stats.measures import Sample, proportion
 from harness.support.files import StrPath
 from harness.support.progress import progress_bar
 from harness.support.text import check_range
@@ -44,12 +44,12 @@ def match(
     `records` is a folder for games.parquet and rounds.parquet. `python` runs users' bots without numba.
     """
     games, seed = check_range("games", games, 1, MAX_GAMES), check_range("seed", seed, 0, MAX_SEED)
-    table, workers = lay_table(bots, rules, dice, seating, python=python), Workers(jobs)
+    table, workers = table_of(bots, rules, dice, seating, python=python), Workers(jobs)
     pieces: Iterator[Counts]
     if records is None:
         pieces = (counts for _, _, counts in play_batches([Batch(0, table, seed, range(games))], workers))
     else:
-        from harness.study.records import play_recorded  # pyarrow is slow to import.
+        from harness.study.matches.records import play_recorded  # pyarrow is slow to import.
 
         pieces = play_recorded(table, seed, games, Path(records), workers)
     total = Counts.empty(table.seats, len(table.orders))

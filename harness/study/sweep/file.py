@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, fie
 from harness.engine.simulate import MAX_GAMES
 from harness.game.dice import MAX_SEED
 from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, Rules, read_rules
-from harness.study.sweep.setups import LONE_REFERENCE, SEATINGS
+from harness.study.experiment.setups import LONE_REFERENCE, SEATINGS
 from harness.support.documents import (
     Document,
     Name,

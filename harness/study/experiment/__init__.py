@@ -1,0 +1,1 @@
+"""What sweeps and searches share: their files, setups and checkpoints."""

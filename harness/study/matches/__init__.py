@@ -1,0 +1,1 @@
+"""One table at a time: played, solved, recorded, or checked against the contract."""

@@ -1,0 +1,1 @@
+"""Which bot a name stands for."""
