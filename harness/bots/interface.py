@@ -53,6 +53,7 @@ class Strategy:
     view: type[NarrowView]
     params: Mapping[str, Param]
     python: bool = False  # Run as plain Python, without numba.
+    data_digest: str = ""  # Of what a built-in strategy carries besides its code, such as weights.
 
     @property
     def name(self) -> str:

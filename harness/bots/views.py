@@ -160,4 +160,4 @@ def show_situation(
     view.can_calza = moves.is_legal(rules, moves.CALZA, standing, held + unseen, palifico, calza_allowed)
     shown = view.rules
     shown.dice, shown.calza, shown.palifico, shown.open_on_aces = rules[:4]
-    shown.calza_in_palifico, shown.calza_heads_up, shown.palifico_heads_up = rules[4:]
+    shown.calza_in_palifico, shown.calza_heads_up, shown.palifico_heads_up = rules[4:7]

@@ -56,6 +56,11 @@ class Table:
         """[order, seat]: the entrant. Entrant 0 keeps seat 0, since rotating a table changes nothing."""
         return _all_orders(self.seats)[: 1 if self.seating == "fixed" else None]
 
+    @property
+    def engine_version(self) -> int:
+        """The oldest engine that gave this table the counts that it has now."""
+        return ENGINE_VERSION
+
     def identity(self, entrant: int) -> tuple[object, ...]:
         """Equal for entrants that play alike."""
         bot = self.bots[entrant]

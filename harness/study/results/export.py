@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import tomli_w
 
-from harness.game.rules import read_rules
+from harness.game.rules import HOUSE_RULES, read_rules
 from harness.study.experiment.setups import weakness_sign
 from harness.study.formats.export import EXPORT_FORMAT, Evidence, Export
 from harness.study.results.opening import START, Results, load
@@ -110,7 +110,7 @@ def _content(results: Results, folder: Path) -> dict[str, Any]:
         "format": EXPORT_FORMAT,
         "experiment": results.name,
         "engine_version": results.label["engine_version"],
-        "rules": {"name": rules.name, **rules._asdict()},
+        "rules": {key: value for key, value in rules.to_dict().items() if key not in HOUSE_RULES},
         "levels": levels,
     }
 

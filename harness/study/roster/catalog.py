@@ -10,7 +10,7 @@ from harness.bots.interface import NO_FILE, Bot
 from harness.bots.reader.choice import reader
 from harness.bots.threshold import LEVELS, threshold
 from harness.engine.table import Table
-from harness.game.rules import RulesLike, read_rules
+from harness.game.rules import Rules, RulesLike, read_rules
 from harness.support.errors import InputError, reading
 from harness.support.files import read_document, relative_path
 from harness.support.text import choose, fold, read_settings
@@ -29,7 +29,22 @@ class Catalog:
     def __init__(self, folder: Path = Path()) -> None:
         self._folder = folder
         self._files: dict[Path, dict[str, Bot]] = {}
-        self.exports_read: set[Path] = set()
+        self.exports_read: dict[Path, Rules] = {}
+
+    def rules(self, rules: RulesLike | None, dice: int | None) -> Rules:
+        """The rules and dice that are given. What is not given is as in the exports read, or the default."""
+        exported = set(self.exports_read.values()) or {Rules()}
+        if rules is None and len({each.name for each in exported}) > 1:
+            names = " and ".join(sorted({each.name for each in exported}))
+            raise InputError(f"these exports were measured under {names} rules. Choose with --rules.")
+        if dice is None and not isinstance(rules, Rules):
+            dice, *others = sorted({each.dice for each in exported})
+            if others:
+                raise InputError(
+                    f"these exports were measured with {dice} and {others[0]} dice. "
+                    "Choose with --rules and --dice."
+                )
+        return read_rules(exported.pop() if rules is None else rules, dice)
 
     def read(self, spec: BotLike) -> Bot:
         """The bot for `steady`, `threshold:challenge=0.2`, `bots.json:Patient` or `my_bot.py:name`."""
@@ -75,7 +90,8 @@ class Catalog:
         )
 
         export = Export.parse(read_document(path), path)
-        self.exports_read.add(path.resolve())
+        with reading(path):
+            self.exports_read[path.resolve()] = read_rules(export.rules.name, export.rules.dice)
         if not name:
             raise InputError(f"name a level of {path}, as in {path}:{next(iter(export.levels))}.")
         with reading(path):
@@ -99,7 +115,7 @@ def moved_address(address: str, old_folder: Path, new_folder: Path) -> str:
 
 
 def table_of(
-    bots: Iterable[BotLike], rules: RulesLike, dice: int | None, seating: str, *, python: bool = False
+    bots: Iterable[BotLike], rules: RulesLike | None, dice: int | None, seating: str, *, python: bool = False
 ) -> Table:
     """A table from users' arguments. `python` runs users' bots without numba."""
     if isinstance(bots, str | Bot):
@@ -107,4 +123,4 @@ def table_of(
     catalog = Catalog()
     found = [catalog.read(spec) for spec in bots]
     found = [bot.in_python() if python and not bot.strategy.is_builtin else bot for bot in found]
-    return Table.of(found, read_rules(rules, dice), seating)
+    return Table.of(found, catalog.rules(rules, dice), seating)
