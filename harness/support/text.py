@@ -2,6 +2,9 @@
 
 import difflib
 import math
+import re
+import shlex
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -85,3 +88,12 @@ def with_error(value: float, se: float, decimals: int = 4) -> str:
         return "-"
     error = "" if se == 0 else " ± ?" if math.isnan(se) else f" ± {max(se, 10**-decimals):.{decimals}f}"
     return f"{value:.{decimals}f}{error}"
+
+
+def command_line(words: Iterable[object]) -> str:
+    """A command to suggest, quoted for this platform's shells."""
+    texts = [str(word) for word in words]
+    if sys.platform != "win32":
+        return shlex.join(texts)
+    # cmd and PowerShell share only double quotes, and both split a bare word at a comma.
+    return " ".join(text if re.fullmatch(r"[\w./\\:-]+", text) else f'"{text}"' for text in texts)
