@@ -6,18 +6,12 @@ from pathlib import Path
 from harness.engine.workers import Workers
 from harness.report.publish import PLOT_FILES, REPORT_FILE, publish
 from harness.study.experiment.checkpoints import open_checkpoints
+from harness.study.experiment.loading import Kind, Loaded, StudySource, load_study
 from harness.study.results.export import EXPORT_FILES, export, why_not_exportable
 from harness.study.results.folder import claimed, label_of, write_tables
 from harness.study.results.opening import Results, load
 from harness.study.roster.catalog import Catalog
-from harness.study.sweep.file import (
-    Experiment,
-    Kind,
-    Loaded,
-    StudySource,
-    default_experiment,
-    load_study,
-)
+from harness.study.sweep.file import Experiment, default_experiment
 from harness.study.sweep.findings import Job
 from harness.study.sweep.stages import prepare_sweep
 from harness.support.errors import InputError, reading

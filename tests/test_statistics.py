@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from harness.study.experiment.fields import games_for
 from harness.study.stats.contrasts import contrast, games_to_settle, holm, power
 from harness.study.stats.measures import proportion, ratio
-from harness.study.sweep.file import games_for
 
 
 @pytest.mark.parametrize(("wins", "games"), [(0, 10), (1, 1), (81, 263), (241, 800), (250_000, 10**6)])

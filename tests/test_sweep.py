@@ -8,8 +8,9 @@ import pytest
 
 import harness
 from harness.study import parquet
+from harness.study.experiment.loading import load_study
 from harness.study.roster.catalog import Catalog
-from harness.study.sweep.file import Experiment, load_study
+from harness.study.sweep.file import Experiment
 from harness.study.sweep.plan import plan_of
 
 from helpers.experiments import SMALL, table_bytes

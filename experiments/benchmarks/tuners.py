@@ -16,11 +16,11 @@ from measuring import Row
 import harness
 from harness.engine.workers import Workers
 from harness.study.experiment.checkpoints import open_checkpoints
+from harness.study.experiment.loading import load_study
 from harness.study.search.arena import Arena
 from harness.study.search.files import Tuning, ranges_of
 from harness.study.search.race import Goal
 from harness.study.search.tune import start_search
-from harness.study.sweep.file import load_study
 
 _SEEDS = range(101, 111)
 _GOOD = 0.172

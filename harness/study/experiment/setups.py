@@ -7,7 +7,7 @@ from harness.engine.table import Table
 from harness.game.rules import Rules
 
 LONE_REFERENCE = "reference-vs-tunes"
-SEATINGS = LONE_REFERENCE, "tune-vs-references"
+MATCHUPS = LONE_REFERENCE, "tune-vs-references"
 SETUP_COLUMNS = ["rules", "dice", "players", "seating", "reference"]
 
 

@@ -9,21 +9,21 @@ from pydantic import BeforeValidator, Field, model_validator
 from harness.bots.interface import Bot, Param
 from harness.game.dice import MAX_SEED
 from harness.game.rules import MAX_DICE, Rules
-from harness.study.experiment.setups import LONE_REFERENCE, Setup
-from harness.study.roster.catalog import Catalog
-from harness.study.sweep.file import (
+from harness.study.experiment.fields import (
     DEFAULT_MARGIN,
     MAX_LEVELS,
     Choices,
     Dice,
-    Experiment,
     Games,
+    Matchup,
     Players,
     RuleSet,
-    Seating,
     Seed,
-    Study,
 )
+from harness.study.experiment.loading import Study
+from harness.study.experiment.setups import LONE_REFERENCE, Setup
+from harness.study.roster.catalog import Catalog
+from harness.study.sweep.file import Experiment
 from harness.study.sweep.plan import Plan, check_column_names, plan_of
 from harness.support.documents import Named, Number, Section, Share, between
 from harness.support.errors import InputError, reading
@@ -103,7 +103,7 @@ class Tuning(SearchFile):
     command = "tune"
 
     reference: Choices[Any] = ["steady"]
-    seating: Seating = LONE_REFERENCE
+    seating: Matchup = LONE_REFERENCE
     games: Games
     margin: Share = DEFAULT_MARGIN
     min_bids_per_round: Number = 0.0

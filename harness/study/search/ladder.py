@@ -8,13 +8,13 @@ import pandas as pd
 
 from harness.bots.interface import Bot, Param
 from harness.study.experiment.checkpoints import Checkpoints
+from harness.study.experiment.fields import games_for
 from harness.study.experiment.setups import LONE_REFERENCE
 from harness.study.roster.catalog import Catalog
 from harness.study.search.arena import Arena
 from harness.study.search.files import Ladder, confirmation_plan, ranges_of
 from harness.study.search.race import Goal, Search
 from harness.study.stats.measures import proportion
-from harness.study.sweep.file import games_for
 from harness.study.sweep.findings import Findings, Job
 from harness.study.sweep.stages import run_sweep
 from harness.support.errors import InputError, PerudoError, reading

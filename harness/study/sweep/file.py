@@ -2,19 +2,30 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from harness.engine.simulate import MAX_GAMES
-from harness.game.dice import MAX_SEED
-from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, Rules, read_rules
-from harness.study.experiment.setups import LONE_REFERENCE, SEATINGS
+from harness.game.rules import MAX_DICE, Rules
+from harness.study.experiment.fields import (
+    DEFAULT_MARGIN,
+    MAX_LEVELS,
+    Choices,
+    Dice,
+    Games,
+    Matchup,
+    Players,
+    RuleSet,
+    Seed,
+    distinct,
+    games_for,
+)
+from harness.study.experiment.loading import Study
+from harness.study.experiment.setups import LONE_REFERENCE
 from harness.support.documents import (
-    Document,
     Name,
     Named,
     Number,
@@ -23,41 +34,13 @@ from harness.support.documents import (
     Share,
     between,
     one_of,
-    whole,
 )
 from harness.support.errors import InputError
-from harness.support.files import StrPath, read_document
 from harness.support.text import choose, fold, read_number, without_noise
 
 MAX_CELLS = 100_000  # In one stage.
 MAX_SETUPS = 1_000
-MAX_LEVELS = 50
 MAX_STAGES = 20
-DEFAULT_MARGIN = 0.005
-
-Games = Annotated[int, whole(1, MAX_GAMES)]
-Seed = Annotated[int, whole(0, MAX_SEED)]
-Dice = Annotated[int, whole(1, MAX_DICE)]
-Players = Annotated[int, whole(MIN_SEATS, MAX_SEATS)]
-Seating = Annotated[str, one_of(*SEATINGS)]
-RuleSet = Annotated[Any, AfterValidator(read_rules)]
-Item = TypeVar("Item")
-
-
-def _distinct(values: list[Item]) -> list[Item]:
-    if not values:
-        raise InputError("the list is empty. Give at least one value.")
-    seen = set()
-    for value in values:
-        if (key := repr(value)) in seen:
-            raise InputError(
-                f"{value.name if isinstance(value, Rules) else value} is listed twice. Keep one."
-            )
-        seen.add(key)
-    return values
-
-
-Choices = Annotated[list[Item], OneOrMore, AfterValidator(_distinct)]
 
 
 class Span(Section):
@@ -88,7 +71,7 @@ def _read_axis(axis: Any) -> Span | list[float]:
     if isinstance(axis, Mapping):
         return Span.model_validate(axis)
     values = axis if hasattr(axis, "__iter__") and not isinstance(axis, str) else [axis]
-    return _distinct([without_noise(read_number(value, "each value")) for value in values])
+    return distinct([without_noise(read_number(value, "each value")) for value in values])
 
 
 class Stage(Section):
@@ -109,10 +92,6 @@ class Stage(Section):
     def games_a_cell(self) -> int:
         """A target error fixes the games in advance, at their worst case: stopping on the data is biased."""
         return games_for(self.se) if self.se else self.games or 0
-
-
-def games_for(se: float) -> int:
-    return math.ceil(round(0.25 / se**2, 6))
 
 
 class ExportChoice(Section):
@@ -144,28 +123,13 @@ class Claim(Section):
     margin: Share = DEFAULT_MARGIN
 
 
-def _check_folder_name(name: str) -> str:
-    if set(name) & set("/\\") or not name.strip("."):
-        raise InputError(f"{name!r} cannot name a folder. Leave out slashes.")
-    return name
-
-
-class Study(Document):
-    """What every kind of experiment file has."""
-
-    command: ClassVar[str]
-
-    format: Literal[1] = 1
-    name: Annotated[Name, AfterValidator(_check_folder_name)]
-
-
 class Experiment(Study):
     command = "sweep"
 
     rules: Choices[RuleSet] = [Rules()]
     dice: Choices[Dice] = [MAX_DICE]
     players: Choices[Players] = [4]
-    seating: Choices[Seating] = [LONE_REFERENCE]
+    seating: Choices[Matchup] = [LONE_REFERENCE]
     reference: Choices[Any] = ["steady"]
     bot: Choices[Any] = ["threshold"]
     grid: Named[Annotated[Any, BeforeValidator(_read_axis)]] = {}
@@ -228,55 +192,6 @@ class Experiment(Study):
                     "an export holds for one set of rules and dice. Give one, or remove [export]."
                 )
         return self
-
-
-Kind = TypeVar("Kind", bound=Study)
-StudySource = StrPath | Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Loaded(Generic[Kind]):
-    study: Kind
-    content: Mapping[str, Any]  # As it was written.
-    path: Path | None
-
-    @property
-    def origin(self) -> str:
-        return _origin(self.path)
-
-    @property
-    def folder(self) -> Path:
-        """What its paths are relative to."""
-        return self.path.parent if self.path else Path()
-
-
-def _origin(path: Path | None) -> str:
-    return str(path or "the experiment")
-
-
-def load_study(kind: type[Kind], source: StudySource, seed: int | None = None) -> Loaded[Kind]:
-    """Read a file, whose own name is the default name, or a mapping with the same keys."""
-    path, content = (
-        (None, source) if isinstance(source, Mapping) else (Path(source), read_document(Path(source)))
-    )
-    if seed is not None:
-        content = {key: value for key, value in content.items() if fold(key) != "seed"} | {"seed": seed}
-    keys = {fold(key) for key in content}
-    defaults = {"name": path.stem} if path and "name" not in keys else {}
-    try:
-        return Loaded(kind.parse({**defaults, **content}, _origin(path)), content, path)
-    except InputError as error:
-        if (command := _command_for(keys)) in (None, kind.command):
-            raise
-        raise InputError(f"{error} It looks like a file for `perudo {command}`.") from None
-
-
-def _command_for(keys: set[str]) -> str | None:
-    if keys & {"stages", "grid"}:
-        return "sweep"
-    if keys & {"games", "parameters", "tolerance"}:
-        return "calibrate" if "levels" in keys else "tune"
-    return None
 
 
 def default_experiment() -> Path:
