@@ -1,3 +1,4 @@
+import re
 import tomllib
 from pathlib import Path
 
@@ -7,8 +8,9 @@ import pyarrow as pa
 import pytest
 
 import harness
-from harness.study import parquet
+from harness.report.written import report_of
 from harness.study.experiment.loading import load_study
+from harness.study.formats import parquet
 from harness.study.roster.catalog import Catalog
 from harness.study.sweep.file import Experiment
 from harness.study.sweep.plan import plan_of
@@ -92,6 +94,61 @@ def test_claims_hold_fail_or_wait_for_more_games(seating):
     claims += [claim(0.7, "no-weaker", 0.25), claim(0.22, "no-weaker", 0.25)]
     results = sweep(grid={"challenge": [0.22, 0.25, 0.7]}, seating=seating, claims=claims)
     assert results.claims["verdict"].tolist() == ["holds", "fails", "holds", "fails", "cannot tell"]
+
+
+BOLD = {"text": "Bold", "tunes": {"confidence": 0.6}, "are": "weaker", "than": {"confidence": 0.8}}
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        {"Easy": {"challenge": 0.7}},
+        {"Easy": {"challenge": 0.7}, "Bold": {"challenge": 0.7, "confidence": 0.6}},
+        {"Other": {"bot": "minimal"}, "Bluffer": {"challenge": 0.2, "bluff": 0.5}},
+    ],
+)
+def test_levels_off_the_grid_change_no_claim_or_comparison(levels):
+    keys = {"grid": {"challenge": [0.2, 0.3], "confidence": [0.6, 0.8]}, "claims": [BOLD]}
+    plain, crowded = sweep(**keys), sweep(**keys, levels=levels)
+    assert plain.claims["verdict"].tolist() == ["holds"]
+    pd.testing.assert_frame_equal(crowded.claims, plain.claims)
+    compared = crowded.compare(BOLD["tunes"], BOLD["than"])
+    assert compared["difference"].item() == pytest.approx(plain.claims["weaker_by"].item())
+
+
+def test_only_cells_that_are_otherwise_alike_are_compared():
+    levels = {"Easy": {"challenge": 0.7}, "Bold": {"confidence": 0.6}, "Plain": {}}
+    results = sweep(levels=levels, claims=[BOLD])
+    rates = results.cells.set_index("level")["win_rate"]
+    assert results.claims["weaker_by"].item() == pytest.approx(rates["Bold"] - rates["Plain"])
+    with pytest.raises(harness.InputError, match="also differ in parameters"):
+        sweep(levels={name: levels[name] for name in ("Easy", "Bold")}, claims=[BOLD])
+
+
+def test_two_bots_are_compared_whatever_their_own_settings():
+    results = sweep(bot=["jumpy", "patient", "minimal"], grid={"bluff": [0, 0.5]})
+    rates = results.cells.groupby("bot")["win_rate"].mean()
+    for other in ("patient", "minimal"):
+        compared = results.compare({"bot": "jumpy"}, {"bot": other})
+        assert compared["difference"].item() == pytest.approx(rates["jumpy"] - rates[other])
+
+
+def test_a_real_gap_within_the_margin_never_fails_a_claim_of_no_weaker():
+    claim = {"text": "near", "tunes": {"challenge": 0.32}, "are": "no-weaker", "than": {"challenge": 0.25}}
+    stages = [{"name": "small", "games": 5000}, {"name": "large", "games": 200_000}]
+    results = sweep(grid={"challenge": [0.25, 0.32]}, stages=stages, claims=[claim | {"margin": 0.05}])
+    assert (results.claims["ci_low"] > 0).all()
+    assert results.claims["verdict"].tolist() == ["cannot tell", "holds"]
+
+
+@pytest.mark.parametrize("games", [1, 4, 5, 12])
+def test_a_handful_of_games_gives_no_nan_and_no_forecast(perudo, write, games):
+    claim = '[[claims]]\ntext = "c"\ntunes = { level = "Easy" }\nare = "weaker"\nthan = { level = "Hard" }'
+    more = f'[[stages]]\nname = "more"\ngames = {games + 1}\n{claim}'
+    ran = perudo("sweep", write("few.toml", SMALL.replace("2000", str(games)) + more))
+    text = ran.out + report_of(harness.load("results/few"), [])
+    assert "cannot be told apart" in text
+    assert not re.search(r"\b(nan|inf)\b|would settle|Found in", text, re.IGNORECASE)
 
 
 def test_a_stored_cell_replays_the_games_that_it_counted(perudo, write):

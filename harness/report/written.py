@@ -10,9 +10,9 @@ from harness.report import summaries
 from harness.report.summaries import TextTable, records, setup_of
 from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.results.opening import Results
-from harness.study.stats.contrasts import games_to_settle, power
+from harness.study.stats.contrasts import FEW_GAMES, games_to_settle, power
 from harness.study.stats.measures import ALPHA, proportion
-from harness.study.sweep.analysis import UNDECIDED
+from harness.study.sweep.claims import UNDECIDED
 from harness.support.text import with_error
 
 _MOST_ROWS = 64
@@ -93,7 +93,8 @@ def _claims(results: Results) -> Iterator[Block]:
         return
     games = results.cells.groupby("stage", sort=False)["games"].first().fillna(math.inf)
     claims = results.claims.assign(games=lambda rows: rows["stage"].map(games))
-    sizes = sorted({int(size) for size in claims["games"] if size < claims["games"].max()})
+    sizes = sorted({int(size) for size in claims["games"] if FEW_GAMES <= size < claims["games"].max()})
+    countable = [size for size in claims["games"] if FEW_GAMES <= size < math.inf]
     verdicts, powers = [], []
     for _, stages in claims.groupby(["claim", *SETUP_COLUMNS], sort=False):
         best = records(stages.sort_values("games", kind="stable"))[-1]
@@ -104,7 +105,7 @@ def _claims(results: Results) -> Iterator[Block]:
         }
         verdicts.append(about | by_stage)
         # An exact stage has no error to scale, so the largest sampled stage lends its own.
-        if sizes and (sampled := records(stages[stages["games"] < math.inf].sort_values("games"))):
+        if sizes and (sampled := records(stages[stages["games"].isin(countable)].sort_values("games"))):
             figures = best["weaker_by"], sampled[-1]["se"], int(sampled[-1]["games"])
             chances = {f"Found in {size:,} games": f"{power(*figures, size):.0%}" for size in sizes}
             needed = games_to_settle(*figures)
@@ -116,9 +117,9 @@ def _claims(results: Results) -> Iterator[Block]:
             powers.append(about | chances | {"Games to find it 80% of the time": enough})
     yield TextTable("Which conclusions hold", verdicts)
     yield (
-        "In brackets is how much weaker the claim's tunes are, averaged over the matching cells that the "
-        "stage played. Verdicts are 95% tests, corrected for the number of claims. A claim of no weaker "
-        "holds only if the whole interval lies under its margin."
+        "In brackets is how much weaker the claim's tunes are, averaged over the stage's cells that "
+        "are otherwise alike. Verdicts are 95% tests, corrected for the number of claims. A claim of no "
+        "weaker holds if the whole interval lies under its margin, and fails if it lies beyond."
     )
     if powers:
         yield TextTable("What the small stages could have told from noise", powers)

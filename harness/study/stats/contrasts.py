@@ -8,6 +8,7 @@ from scipy import special
 from harness.study.stats.measures import ALPHA, Numbers, Z, ratio
 from harness.support.structs import Floats
 
+FEW_GAMES = 200  # Under this, an error is too rough to say what other numbers of games would show.
 _ROUNDING = 1e-9  # Exact answers that are closer than this are equal.
 _Z_POWER = float(special.ndtri(0.8))
 
@@ -25,11 +26,13 @@ def contrast(
         se, reach, p_value = np.zeros_like(difference), 0.0, 1.0 * (np.abs(difference) < _ROUNDING)
     else:
         # One more game's worth of scatter, so that a few blocks that happen to agree prove nothing.
-        se = np.hypot(se, 1 / block_games.sum())
+        # A single block shows no scatter, so it gets the most that gaps of one win a game can have.
+        games = block_games.sum()
+        se = np.where(np.isnan(se), games**-0.5, np.hypot(se, 1 / games))
         freedom = max(np.count_nonzero(block_games) - 1, 1)
         reach = special.stdtrit(freedom, 1 - ALPHA / 2 / family) * se
-        p_value = np.nan_to_num(2 * special.stdtr(freedom, -np.abs(difference / se)), nan=1.0)
-    low, high = difference - reach, difference + reach
+        p_value = 2 * special.stdtr(freedom, -np.abs(difference / se))
+    low, high = np.maximum(difference - reach, -1), np.minimum(difference + reach, 1)
     return {"difference": difference, "se": se, "ci_low": low, "ci_high": high, "p_value": p_value}
 
 
@@ -47,6 +50,11 @@ def power(difference: float, se: float, games: int, at_games: int) -> float:
 
 
 def games_to_settle(difference: float, se: float, games: int, family: int = 1) -> float:
-    """The games that find this difference four times in five, in one of `family` 95% tests."""
+    """The games that find this difference four times in five, in one of `family` 95% tests.
+
+    Infinite if these games give no way to tell.
+    """
+    if not difference or games < FEW_GAMES:
+        return math.inf
     needed_ratio = float(special.ndtri(1 - ALPHA / 2 / family)) + _Z_POWER
-    return games * (needed_ratio * se / difference) ** 2 if difference else math.inf
+    return max(games * (needed_ratio * se / difference) ** 2, FEW_GAMES)

@@ -1,4 +1,4 @@
-"""Comparing cells: main effects, differences between levels, and claims."""
+"""Comparing cells: selections of them, main effects, and differences between levels."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.study.experiment.setups import SETUP_COLUMNS, weakness_sign
+from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.stats.contrasts import contrast, holm
-from harness.study.stats.measures import ALPHA, Numbers, ratio
-from harness.study.sweep.file import Claim
+from harness.study.stats.measures import Numbers, ratio
 from harness.support.text import without_noise
 
 GROUP_COLUMNS = ["stage", *SETUP_COLUMNS]
-HOLDS, FAILS, UNDECIDED = "holds", "fails", "cannot tell"
 
 
 @dataclass(frozen=True)
@@ -31,20 +29,14 @@ class Group:
     def is_exact(self) -> bool:
         return len(self.games) == 1
 
-    def mean_wins(self, selection: Mapping[str, Any]) -> Numbers | None:
-        """By block, over the cells that have these values."""
-        is_chosen = rows_with(self.cells, selection)
-        return self.wins[is_chosen].mean(axis=0) if is_chosen.any() else None
-
     def contrast(self, block_gaps: Numbers, family: int = 1) -> dict[str, Any]:
         return contrast(block_gaps, self.games, is_exact=self.is_exact, family=family)
 
     def compare(self, tunes: Mapping[str, Any], than: Mapping[str, Any], family: int = 1) -> dict[str, float]:
-        """The first selection's mean score less the second's. Empty if either has no cell here."""
-        first, second = self.mean_wins(tunes), self.mean_wins(than)
-        if first is None or second is None:
+        """The first selection's mean score less the second's. Empty if no cells here are alike."""
+        if (weights := like_with_like(self.cells, tunes, than)) is None:
             return {}
-        return {column: float(value) for column, value in self.contrast(first - second, family).items()}
+        return {column: float(value) for column, value in self.contrast(weights @ self.wins, family).items()}
 
 
 def rows_with(frame: pd.DataFrame, selection: Mapping[str, Any]) -> Numbers:
@@ -56,6 +48,42 @@ def rows_with(frame: pd.DataFrame, selection: Mapping[str, Any]) -> Numbers:
         rounded = [without_noise(value) for value in listed if isinstance(value, float)]
         is_chosen &= values.isin(listed + rounded).to_numpy()
     return is_chosen
+
+
+def like_with_like(cells: pd.DataFrame, tunes: Mapping[str, Any], than: Mapping[str, Any]) -> Numbers | None:
+    """A weight for each cell, which gives one selection's mean less the other's. None if none are alike.
+
+    Cells are alike if they agree in all that neither selection names. A level is a whole tune, so a
+    selection that names one is taken as it stands.
+    """
+    cells = cells.reset_index(drop=True)
+    sides = [_selected(cells, selection) for selection in (tunes, than)]
+    held = [] if "level" in {*tunes, *than} else _columns_to_hold(*sides, named={*tunes, *than})
+    kinds = cells.groupby(held, dropna=False).ngroup() if held else pd.Series(0, cells.index)
+    if not (shared := set(kinds[sides[0].index]) & set(kinds[sides[1].index])):
+        return None
+    weights = np.zeros(len(cells))
+    for sign, side in zip((1, -1), sides, strict=True):
+        own = kinds[side.index][lambda kind: kind.isin(shared)]
+        weights[own.index] += sign / len(shared) / own.map(own.value_counts())
+    return weights
+
+
+def _selected(cells: pd.DataFrame, selection: Mapping[str, Any]) -> pd.DataFrame:
+    """A level off the grid counts only if it is named, or if the grid has no such cell."""
+    chosen: pd.DataFrame = cells[rows_with(cells, selection)]
+    return chosen[chosen["in_grid"]] if chosen["in_grid"].any() and "level" not in selection else chosen
+
+
+def _columns_to_hold(first: pd.DataFrame, second: pd.DataFrame, named: set[str]) -> list[str]:
+    after_the_names = first.loc[:, "in_grid":].columns[1:]
+    parameters = itertools.takewhile(lambda column: column != "games", after_the_names)
+    if "bot" not in named:
+        return ["bot", *(name for name in parameters if name not in named)]
+    # Two bots differ in their own settings. Only what both have, and what is varied, can be held.
+    both = pd.concat([first, second])
+    is_varied = both.groupby("bot").transform("nunique").gt(1).any() & both.notna().all()
+    return [name for name in parameters if name not in named and is_varied[name]]
 
 
 def groups_of(cells: pd.DataFrame, blocks: pd.DataFrame) -> Iterator[Group]:
@@ -70,12 +98,30 @@ def groups_of(cells: pd.DataFrame, blocks: pd.DataFrame) -> Iterator[Group]:
         )
 
 
-def _corrected(frames: list[pd.DataFrame]) -> pd.DataFrame:
+def pooled(groups: Sequence[Group]) -> list[Group]:
+    """The groups that differ only in their reference, added up, so that a score is the mean over them."""
+    pools: dict[tuple[tuple[str, Any], ...], list[Group]] = {}
+    for group in groups:
+        pools.setdefault(tuple(item for item in group.keys.items() if item[0] != "reference"), []).append(
+            group
+        )
+    return [
+        Group(
+            dict(keys),
+            pool[0].cells,
+            np.sum([group.wins for group in pool], axis=0),
+            np.sum([group.games for group in pool], axis=0),
+        )
+        for keys, pool in pools.items()
+    ]
+
+
+def corrected(frames: list[pd.DataFrame]) -> pd.DataFrame:
     """The rows together, with `p_holm` allowing for all the rows of the same stage."""
     if not frames:
         return pd.DataFrame()
-    table = pd.concat(frames, ignore_index=True)
-    return table.assign(p_holm=table.groupby("stage")["p_value"].transform(lambda p: holm(p.to_numpy())))
+    frame = pd.concat(frames, ignore_index=True)
+    return frame.assign(p_holm=frame.groupby("stage")["p_value"].transform(lambda p: holm(p.to_numpy())))
 
 
 def _is_whole_grid(cells: pd.DataFrame, swept: Sequence[str]) -> bool:
@@ -107,7 +153,7 @@ def main_effects(groups: Sequence[Group], swept: Sequence[str]) -> pd.DataFrame:
                     "effect": effect.pop("difference"),
                 }
                 frames.append(pd.DataFrame(group.keys | columns | effect))
-    return _corrected(frames)
+    return corrected(frames)
 
 
 def level_differences(groups: Sequence[Group], levels: Sequence[str]) -> pd.DataFrame:
@@ -125,30 +171,4 @@ def level_differences(groups: Sequence[Group], levels: Sequence[str]) -> pd.Data
             }
             gaps = np.array([wins[level] - wins[versus] for level, versus in pairs])
             frames.append(pd.DataFrame(group.keys | names | group.contrast(gaps)))
-    return _corrected(frames)
-
-
-def judge_claims(groups: Sequence[Group], claims: Sequence[Claim]) -> pd.DataFrame:
-    """Each claim in each group that has its cells. `weaker_by` is positive if its tunes are weaker."""
-    family = len(claims) * len({tuple(group.keys[column] for column in SETUP_COLUMNS) for group in groups})
-    rows = []
-    for group, claim in itertools.product(groups, claims):
-        first, second = (claim.tunes, claim.than)[:: weakness_sign(group.keys["seating"])]
-        if found := group.compare(first, second, family):
-            about = {
-                "claim": claim.text,
-                "are": claim.are,
-                "margin": claim.margin,
-                "weaker_by": found.pop("difference"),
-            }
-            rows.append(group.keys | about | found)
-    if not rows:
-        return pd.DataFrame()
-    table = _corrected([pd.DataFrame(rows)])
-    is_clear, is_weaker = table["p_holm"] < ALPHA, table["weaker_by"] > 0
-    if_weaker = np.select([is_clear & is_weaker, is_clear], [HOLDS, FAILS], UNDECIDED)
-    # Failing to find a gap shows nothing, so "no weaker" needs the whole interval under the margin.
-    if_no_weaker = np.select(
-        [table["ci_high"] <= table["margin"], is_clear & is_weaker], [HOLDS, FAILS], UNDECIDED
-    )
-    return table.assign(verdict=np.where(table["are"] == "weaker", if_weaker, if_no_weaker))
+    return corrected(frames)

@@ -14,6 +14,7 @@ from harness.study.roster.catalog import Catalog
 from harness.study.stats.contrasts import holm
 from harness.study.stats.measures import Sample
 from harness.study.sweep import analysis
+from harness.study.sweep.claims import check_claims, judge_claims
 from harness.study.sweep.file import Experiment, Stage
 from harness.study.sweep.findings import Findings, Job
 from harness.study.sweep.plan import Plan, plan_of
@@ -22,6 +23,7 @@ from harness.support.progress import progress_bar
 
 def prepare_sweep(experiment: Experiment, catalog: Catalog) -> Job:
     plan = plan_of(experiment, catalog)
+    check_claims(_tune_columns(plan), plan.claims)
     return lambda checkpoints, progress: Findings(plan, run_sweep(plan, checkpoints, progress=progress))
 
 
@@ -46,7 +48,7 @@ def run_sweep(plan: Plan, checkpoints: Checkpoints, *, progress: bool) -> dict[s
         "blocks": blocks,
         "effects": analysis.main_effects(groups, plan.swept),
         "differences": analysis.level_differences(groups, list(plan.levels)),
-        "claims": analysis.judge_claims(groups, plan.claims),
+        "claims": judge_claims(groups, plan.claims),
     }
     return {name: table for name, table in tables.items() if len(table)}
 
