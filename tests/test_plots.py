@@ -1,4 +1,3 @@
-import math
 import re
 
 import pytest
@@ -44,8 +43,39 @@ def test_a_square_that_is_a_mean_says_so_and_has_the_means_interval(ax):
     harness.plot_heat_map(screen, "confidence", "challenge", ax=ax)
     square = screen.where(confidence=0.7, challenge=0.18).cells[["stage", "cell"]].merge(screen.blocks)
     mean, se = ratio(sum(square["wins"]) / 3, square["games"][0])
-    assert ax.texts[0].get_text() == f"{mean:.3f}\n±{math.ceil(1960 * se) / 1000:.3f}"
+    assert ax.texts[0].get_text() == f"{mean:.3f}\n±{se:.3f}"
     assert "mean over calza" in ax.get_xlabel()
+
+
+@pytest.mark.parametrize(
+    "plot",
+    [
+        harness.plot_win_rate,
+        harness.plot_effect,
+        harness.plot_heat_map,
+        harness.plot_levels,
+        harness.plot_bids,
+    ],
+)
+@pytest.mark.parametrize("name", ["threshold-study", "threshold-exact"])
+def test_a_plot_of_a_folder_names_its_bots_table_axes_and_errors(ax, plot, name):
+    plot(ROOT / "results" / name, ax=ax)
+    assert ax.get_title() == "steady against 3 copies of threshold\n4 players, 5 dice, perudo rules"
+    assert ax.get_xlabel()
+    assert ax.get_ylabel()
+    notes = ax.get_legend().get_title().get_text() if ax.get_legend() else ax.get_xlabel()
+    is_sampled = name == "threshold-study"
+    assert ("Bars are 95% intervals" in notes or "± is one standard error" in notes) == is_sampled
+    assert any(bars.has_yerr for bars in ax.containers) == (is_sampled and bool(ax.containers))
+
+
+@pytest.mark.usefixtures("_no_plots")
+def test_weak_tunes_differ_in_colour(ax):
+    grid = {"challenge": [0.25, 0.7], "confidence": [0.3, 0.8]}
+    results = harness.sweep({"name": "a", "grid": grid, "stages": {"name": "one", "games": 2000}})
+    (image,) = harness.plot_heat_map(results, ax=ax).images
+    assert (image.get_array() > 0.5).sum() == 3
+    assert len({tuple(colour) for colour in image.to_rgba(image.get_array()).reshape(-1, 4)}) == 4
 
 
 @pytest.mark.parametrize("plot", [harness.plot_win_rate, harness.plot_levels, harness.plot_bids])

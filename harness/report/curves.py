@@ -7,11 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from harness.report import style
+from harness.report.titles import name_table
 from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.results.opening import Results
 from harness.study.stats.measures import Z, proportion
 from harness.study.sweep.analysis import rows_with
 from harness.support.errors import InputError
+from harness.support.files import StrPath
 from harness.support.text import choose
 
 _MOST_POINTS = 12  # More than this are drawn as steps in a band.
@@ -20,11 +22,14 @@ _SERIES = ["stage", "bot", *SETUP_COLUMNS]
 Curve = tuple[str, pd.DataFrame]  # A label, and rows with a `value`, a `win_rate` and its interval.
 
 
-def plot_win_rate(results: Results, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
+def plot_win_rate(
+    results: Results | StrPath, parameter: str | None = None, *, ax: Axes | None = None
+) -> Axes:
     """Win rate against a swept parameter, by default the first, for each stage and setup.
 
     Other parameters are held at the values that the levels share, or else averaged over.
     """
+    results = style.opened(results)
     parameter = _parameter(results, parameter)
     held = _shared_by_levels(results, parameter)
     if held is None:
@@ -37,16 +42,19 @@ def plot_win_rate(results: Results, parameter: str | None = None, *, ax: Axes | 
     ]
     levels = cells.dropna(subset="level").drop_duplicates("level").set_index("level")[parameter]
     ax = style.axes_or_new(ax)
-    handles = _draw(ax, cells, curves + _original_curve(results, levels))
+    original = _original_curve(results, levels)
+    handles = _draw(ax, cells, curves + original)
     if 0 < len(levels) == levels.nunique() == cells[parameter].nunique():
         ax.set_xticks(levels, [f"{value:g}\n{style.plain(level)}" for level, value in levels.items()])
     ax.set_xlabel(parameter + (f" (with {style.describe(held)})" if held else ""))
-    style.draw_legend(ax, handles)
+    sampled = pd.concat([cells, *(rows for _, rows in original)])
+    style.draw_legend(ax, handles, style.intervals_label(sampled, _marks(curves)))
     return ax
 
 
-def plot_effect(results: Results, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
+def plot_effect(results: Results | StrPath, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
     """A parameter's main effect in the largest stage: the win rate, averaged over the rest of the grid."""
+    results = style.opened(results)
     parameter, results = _parameter(results, parameter), results.where(stage=results.largest_stage)
     effects = results.effects[results.effects["parameter"] == parameter]
     reach = Z * effects["win_rate_se"]
@@ -54,11 +62,11 @@ def plot_effect(results: Results, parameter: str | None = None, *, ax: Axes | No
     sample = f"{style.plain(results.largest_stage)} ({style.sample_label(results.cells)})"
     curves = [(style.describe(values) or sample, rows) for values, rows in style.split(effects, _SERIES)]
     ax = style.axes_or_new(ax)
-    handles = _draw(ax, results.cells, curves)
+    handles = _draw(ax, results.cells[results.cells["in_grid"]], curves)
     ax.set_xlabel(
         parameter + (" (mean over the rest of the grid)" if len(results.label["swept"]) > 1 else "")
     )
-    style.draw_legend(ax, handles)
+    style.draw_legend(ax, handles, style.intervals_label(results.cells, _marks(curves)))
     return ax
 
 
@@ -82,8 +90,15 @@ def _original_curve(results: Results, levels: "pd.Series[float]") -> list[Curve]
     if not (names := [name for name in levels.index if name in original["win_rate"]]):
         return []
     games, rates = original["games"], np.array([original["win_rate"][name] for name in names])
-    figures = pd.DataFrame(proportion(rates * games, games)).assign(value=levels[names].to_numpy())
+    figures = pd.DataFrame(proportion(rates * games, games)).assign(
+        value=levels[names].to_numpy(), games=games
+    )
     return [(f"original study ({games:,} games)", figures)]
+
+
+def _marks(curves: list[Curve]) -> str:
+    is_dense = [len(rows) > _MOST_POINTS for _, rows in curves]
+    return "Bands" if all(is_dense) else "Bands and bars" if any(is_dense) else "Bars"
 
 
 def _draw(ax: Axes, cells: pd.DataFrame, curves: list[Curve]) -> list[Any]:
@@ -103,4 +118,5 @@ def _draw(ax: Axes, cells: pd.DataFrame, curves: list[Curve]) -> list[Any]:
     for players in cells["players"].unique():
         style.draw_chance(ax, 1 / players)
     ax.set_ylabel(style.score_label(cells))
+    name_table(ax, cells)
     return handles

@@ -3,13 +3,16 @@
 from matplotlib.axes import Axes
 
 from harness.report import style
+from harness.report.titles import name_table
 from harness.study.results.opening import VERDICTS, Results
 from harness.support.errors import InputError
+from harness.support.files import StrPath
 from harness.support.text import choose
 
 
-def plot_profile(results: Results, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
+def plot_profile(results: Results | StrPath, parameter: str | None = None, *, ax: Axes | None = None) -> Axes:
     """A tuned parameter's effect over its range, against the margin. The axis is logarithmic beyond that."""
+    results = style.opened(results)
     if results.profiles.empty:
         raise InputError(f"{results.name} is not a tune, so it has no profiles. Try plot_effect.")
     plateaus = results.plateaus.set_index("parameter")
@@ -21,7 +24,7 @@ def plot_profile(results: Results, parameter: str | None = None, *, ax: Axes | N
     )
     margin = float(plateaus["margin"].iloc[0])
     handles = [
-        ax.axhspan(-margin, margin, color="#DDDDDD", label=f"margin (±{margin:g})"),
+        ax.axhspan(-margin, margin, color="#DDDDDD", label=f"margin of {margin:g}"),
         ax.axvline(plateau["best"], color=style.GREY, linewidth=0.8, label=f"best ({plateau['best']:g})"),
     ]
     for index, verdict in enumerate(VERDICTS):
@@ -31,5 +34,6 @@ def plot_profile(results: Results, parameter: str | None = None, *, ax: Axes | N
     ax.set_yscale("symlog", linthresh=2 * margin)
     ax.yaxis.set_major_formatter("{x:g}")
     ax.set(xlabel=parameter, ylabel="Weaker than the best by (win rate)")
-    style.draw_legend(ax, handles, "95% intervals, jointly")
+    name_table(ax, results.cells)
+    style.draw_legend(ax, handles, "Bars are 95% intervals that hold jointly")
     return ax

@@ -6,7 +6,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -29,10 +29,7 @@ PLOT_FILES = [f"{name}.{extension}" for name in _PLOTS for extension in _METADAT
 _A_PANEL_OF_LEVELS = ["seating", "rules", "dice", "reference"]
 _MOST_PANELS, _MOST_SLICES, _PANELS_A_ROW = 12, 6, 3
 
-
-class _Panel(NamedTuple):
-    title: str
-    draw: Callable[..., Any]  # Given `ax`.
+_Panel = Callable[..., Any]  # It draws when given `ax`.
 
 
 def publish(results: Results) -> None:
@@ -70,9 +67,7 @@ def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
     if has_levels:
         plots["bids"] = _panels(levels, plot_bids, _A_PANEL_OF_LEVELS)
     if results.kind == "tune":
-        plots["profiles"] = (
-            _Panel("", partial(plot_profile, results, name)) for name in results.plateaus["parameter"]
-        )
+        plots["profiles"] = (partial(plot_profile, results, name) for name in results.plateaus["parameter"])
     return plots
 
 
@@ -89,7 +84,7 @@ def _crowding(results: Results, also: str, apart: list[str]) -> list[str]:
 def _panels(results: Results, plot: Callable[..., Any], columns: Sequence[str]) -> Iterator[_Panel]:
     cells = results.cells[results.cells["in_grid"]] if results.swept else results.cells
     for values, _ in style.split(cells, columns):
-        yield _Panel(style.describe(values), partial(plot, results.where(**values)))
+        yield partial(plot, results.where(**values))
 
 
 def _heat_map_panels(results: Results) -> Iterator[_Panel]:
@@ -97,7 +92,7 @@ def _heat_map_panels(results: Results) -> Iterator[_Panel]:
     results = results.where(stage=results.largest_stage, in_grid=True)
     cells = results.cells
     x, y, *rest = sorted(results.swept, key=lambda name: -cells[name].nunique())
-    span = min((cells["win_rate"] - 1 / cells["players"]).abs().max(), 1 / cells["players"].max())
+    span = (cells["win_rate"] - 1 / cells["players"]).abs().max()
     for name in rest[:1]:
         values = np.sort(cells[name].unique())
         results = results.where(
@@ -111,16 +106,15 @@ def _write_figure(results: Results, name: str, panels: list[_Panel]) -> None:
     count = min(len(panels), _MOST_PANELS)
     columns = 2 if count == 4 else min(count, _PANELS_A_ROW)
     rows = math.ceil(count / columns)
-    width, height = (8.5, 6.5) if name == "cross-table" else (6.6, 5) if count == 1 else (4.9, 4.4)
+    width, height = (8.5, 6.5) if name == "cross-table" else (6.6, 5) if count == 1 else (4.9, 4.7)
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     shares_scale = name == "heat-maps" and not style.varying(results.cells, ["seating", "players"])
-    for index, (title, draw) in enumerate(panels[:count]):
+    for index, draw in enumerate(panels[:count]):
         is_last_in_row = (index + 1) % columns == 0 or index + 1 == count
-        ax = draw(
+        draw(
             ax=figure.add_subplot(rows, columns, index + 1),
             **{"colour_bar": is_last_in_row} if shares_scale else {},
         )
-        ax.set_title(title, size="medium")
     if name in ("effects", "levels", "bids") and not style.varying(results.cells, ["seating"]):
         low, high = min(ax.get_ylim()[0] for ax in figure.axes), max(ax.get_ylim()[1] for ax in figure.axes)
         for ax in figure.axes:

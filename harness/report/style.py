@@ -9,7 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import ScaledTranslation
 
 from harness.study.experiment.setups import LONE_REFERENCE
+from harness.study.results.opening import Results, load
 from harness.support.errors import InputError
+from harness.support.files import StrPath
+from harness.support.text import plural
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -17,6 +20,10 @@ MARKERS = "osD^vPX*"
 GREY = "#555555"
 _LONGEST_LABEL = 48
 _LEGEND_WIDTH = 64  # In characters.
+
+
+def opened(results: Results | StrPath) -> Results:
+    return results if isinstance(results, Results) else load(results)
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
@@ -72,8 +79,16 @@ def score_label(cells: pd.DataFrame, suffix: str = "") -> str:
 
 
 def sample_label(cells: pd.DataFrame) -> str:
-    games = cells["games"].iloc[0]
-    return "exact" if pd.isna(games) else f"{int(games):,} games"
+    """Of the cells of one stage."""
+    least, most = cells["games"].min(), cells["games"].max()
+    return "exact" if pd.isna(most) else f"{int(least):,} to " * int(least < most) + plural(int(most), "game")
+
+
+def intervals_label(cells: pd.DataFrame, marks: str = "Bars") -> str:
+    is_exact = cells["games"].isna()
+    if is_exact.all():
+        return "Exact values, with no sampling error"
+    return f"{marks} are 95% intervals" + "; exact stages have none" * int(is_exact.any())
 
 
 def draw_chance(ax: Axes, height: float) -> None:
@@ -86,11 +101,11 @@ def draw_points(ax: Axes, x: Any, y: Any, low: Any, high: Any, series: int, labe
     reach = np.nan_to_num([np.subtract(y, low), np.subtract(high, y)]).clip(0)
     look: dict[str, Any] = {
         "color": COLOURS[series % len(COLOURS)],
-        "marker": MARKERS[series % len(MARKERS)],
+        "marker": MARKERS[(series + series // len(COLOURS)) % len(MARKERS)],
         "linestyle": "none",
     }
     look |= {"markersize": 5, "capsize": 2.5, "linewidth": 1.2, **style}
-    return ax.errorbar(x, y, reach, label=label, **look)
+    return ax.errorbar(x, y, reach if reach.any() else None, label=label, **look)
 
 
 def draw_steps(ax: Axes, x: Any, y: Any, low: Any, high: Any, series: int, label: str) -> Any:
@@ -100,9 +115,7 @@ def draw_steps(ax: Axes, x: Any, y: Any, low: Any, high: Any, series: int, label
     return ax.step(x, y, where="mid", color=colour, linestyle=dashes, linewidth=1.2, label=label)[0]
 
 
-def draw_legend(
-    ax: Axes, handles: Sequence[Any], title: str = "95% intervals (may be under a marker)"
-) -> None:
+def draw_legend(ax: Axes, handles: Sequence[Any], title: str) -> None:
     """Below the axes and their labels, where it can hide no data."""
     labels = [handle.get_label() for handle in handles]
     label_pixels = ax.bbox.y0 - (ax.xaxis.get_tightbbox() or ax.bbox).y0

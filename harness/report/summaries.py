@@ -62,7 +62,8 @@ def scoring(results: Results) -> str:
     ]
     players = results.cells["players"].unique()
     chance = f"{1 / players[0]:.3f}" if len(players) == 1 else "one in the number of players"
-    return f"{'. '.join(sentences)}. Chance is {chance}. ± is one standard error."
+    errors = "± is one standard error" if results.cells["games"].notna().any() else "The figures are exact"
+    return f"{'. '.join(sentences)}. Chance is {chance}. {errors}."
 
 
 def cells_table(results: Results, title: str, cells: Iterable[Mapping[str, Any]]) -> TextTable:
@@ -113,7 +114,7 @@ def plateau_table(results: Results) -> TextTable:
         {
             "Parameter": row["parameter"],
             "Best": f"{row['best']:g}",
-            f"Within ±{row['margin']:g}": f"{row['low']:.4g} to {row['high']:.4g}",
+            f"Within {row['margin']:g}": f"{row['low']:.4g} to {row['high']:.4g}",
             "Largest effect": with_error(row["largest_effect"], row["largest_effect_se"]),
             "Need more games": f"{row['values_unsure']} of {row['values_tried']} values",
         }

@@ -142,7 +142,8 @@ def _differences(results: Results) -> Iterator[Block]:
     ]
     if rows and results.kind != "tune":
         yield TextTable("Differences between levels", rows)
-        yield "Each difference has its own error, which allows for the cells sharing their dice."
+        if results.differences["se"].any():
+            yield "Each difference has its own error, which allows for the cells sharing their dice."
 
 
 def _effects(results: Results) -> Iterator[Block]:
