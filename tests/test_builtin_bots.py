@@ -28,7 +28,7 @@ def test_every_built_in_bot_meets_the_contract(perudo, name):
 
 def test_random_takes_each_legal_opening_equally_often():
     seen = Counter(move for _, move in openings("random", 3000, dice=1))
-    assert sorted(seen) == referee.legal_bids(True, None, 2, False)
+    assert sorted(seen) == referee.legal_bids(harness.Rules(), None, 2, False)
     assert stats.chisquare(list(seen.values())).pvalue > 1e-4
 
 
@@ -40,24 +40,37 @@ def test_minimal_makes_the_lowest_raise_that_it_believes():
             cup = story.cups[seat]
             believed = [
                 bid
-                for bid in referee.legal_bids(True, standing, story.total, story.palifico)
+                for bid in referee.legal_bids(harness.Rules(), standing, story.total, story.palifico)
                 if referee.chance(referee.ways_at_least, bid, cup, story.total - len(cup), story.palifico)
                 >= 0.5
             ]
             standing = plain(move)
             if believed and not story.palifico:
-                assert all(referee.beats(bid, standing, False) for bid in believed if bid != standing)
+                assert all(
+                    referee.beats(harness.Rules(), bid, standing) for bid in believed if bid != standing
+                )
                 assert standing in believed
                 checked += 1
     assert checked > 1000
 
 
-def test_mistakes_at_zero_change_no_game():
-    plainly, wrapped = (
-        play_games(table_of([bot, "jumpy"], "perudo", 5, "all"), 1, range(500), logged=logged).outcomes
-        for bot, logged in (("steady", False), ("steady:bluff=0,blunder=0", True))
+def test_mistakes_too_rare_to_come_change_no_game_and_common_ones_do():
+    plainly, rarely, often = (
+        play_games(table_of([bot, "jumpy"], "perudo", 5, "all"), 1, range(500)).outcomes
+        for bot in ("steady", "steady:bluff=1e-12,blunder=1e-12", "steady:bluff=0.2")
     )
-    assert (plainly == wrapped).all()
+    assert (plainly == rarely).all()
+    assert (plainly != often).any()
+
+
+def test_a_blunder_is_never_a_call_that_the_cup_proves_lost():
+    dudos = 0
+    for story in referee_games(table_of(["minimal:blunder=0.6"] * 3, "perudo", 5, "all"), 1, range(200)):
+        (_, standing), (caller, call) = story.turns[-2:]
+        quantity, face = plain(standing)
+        dudos += call == harness.DUDO
+        assert call != harness.DUDO or referee.matching(story.cups[caller], face, story.palifico) < quantity
+    assert dudos > 1000
 
 
 def test_a_bluff_names_a_face_that_the_cup_holds_fewest_of():

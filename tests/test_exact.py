@@ -20,7 +20,11 @@ def test_known_answers(known):
 
 
 @settings(max_examples=25)
-@given(rule_sets(most_dice=3), st.lists(tunes, min_size=2, max_size=4), st.sampled_from(["all", "fixed"]))
+@given(
+    rule_sets(most_dice=3).map(lambda rules: rules._replace(calza_by="mover")),
+    st.lists(tunes, min_size=2, max_size=4),
+    st.sampled_from(["all", "fixed"]),
+)
 def test_the_simulator_agrees_on_small_tables(rules, bots, seating):
     solved = harness.exact(bots, rules=rules, seating=seating)
     played = harness.match(bots, rules=rules, seating=seating, games=120_000, seed=1)
@@ -70,6 +74,7 @@ def test_positions_hold_the_start_and_the_smaller_games_within_it():
     [
         (["reader", "steady"], "history and chance"),
         (["steady:bluff=0.1", "steady"], "by chance"),
+        ([*["steady"] * 3, "--rules", "perudo:calza_by=anyone"], "calza_by=anyone"),
         (["steady"] * 6, "--dice 3 or fewer"),
         (["steady", "jumpy", "patient", "steady", "steady"], "--seating fixed"),
     ],

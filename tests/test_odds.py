@@ -48,7 +48,7 @@ def test_json_lists_each_legal_raise_and_each_levels_move(perudo):
     cup = (1, 2, 4, 4, 6)
     assert {(each["quantity"], each["face"]): each["true"] for each in found["raises"]} == {
         bid: referee.chance(referee.ways_at_least, bid, cup, 15, False)
-        for bid in referee.legal_bids(True, (5, 6), 20, False)
+        for bid in referee.legal_bids(harness.Rules(), (5, 6), 20, False)
     }
     assert found["standing"]["exact"] == 455 * 2**12 / 3**15
     move = referee.threshold_move((0.25, 0.8, 0.35), harness.Rules(), cup, 15, (5, 6), False, True)

@@ -1,17 +1,21 @@
+import bdb
+import os
 import shlex
 import subprocess
-import sys
+import time
 
 import numpy as np
 import pytest
 
 import harness
 from harness import CALZA, DUDO, FullView, NarrowView, Param, bid, bot
+from harness.bots import showing
 from harness.bots.threshold import threshold_move
-from harness.engine import machine
-from harness.game import dice
+from harness.game import dice, state
 from harness.game.cups import CUP_DICE, cup_of
-from harness.game.position import starting_position
+from harness.game.switches import switches_of
+
+from helpers.paths import PERUDO
 
 HEADER = "from harness import CALZA, DUDO, FullView, NarrowView, Param, bid, bot\n"
 TIMID = """
@@ -88,8 +92,8 @@ def test_the_full_view_shows_what_a_player_knows():
     @bot(python=True)
     def witness(view: FullView) -> int:
         bids = [(each.seat, bid(each.quantity, each.face)) for each in view.bids]
-        lifted = [(past.cups[:3].tolist(), past.count, past.caller) for past in view.history]
-        seen.append((view.seat, view.cup.tolist(), view.dice[:3].tolist(), bids, lifted, view.memory[7]))
+        lifted = [(past.cups.tolist(), past.count, past.caller) for past in view.history]
+        seen.append((view.seat, view.cup.tolist(), view.dice.tolist(), bids, lifted, view.memory[7]))
         view.memory[7] += 1
         return threshold_move(view, 0.25, 0.8, 0.35)
 
@@ -115,10 +119,10 @@ def test_the_full_view_shows_what_a_player_knows():
 def test_no_byte_of_a_view_depends_on_another_cup(kind):
     views = []
     for other in ([1, 1, 2, 2, 3], [4, 5, 6, 6, 6]):
-        round_, view = machine.Round.new(), FullView.new()
-        machine.open_round(harness.Rules(), round_, 0, starting_position(harness.Rules(), 2, 0))
-        round_.cups[:2] = cup_of([2, 3, 4, 5, 6]), cup_of(other)
-        machine.show_turn(harness.Rules(), round_, 2, view)
+        game, view = state.Game.new(), FullView.new()
+        state.start(game, switches_of(harness.Rules()), 2, 0)
+        game.round.cups[:2] = cup_of([2, 3, 4, 5, 6]), cup_of(other)
+        showing.show_turn(game, view)
         views.append(view.tobytes()[: kind.layout.itemsize])
     assert views[0] == views[1] != bytes(len(views[0]))
 
@@ -173,15 +177,61 @@ def test_a_game_that_never_ends_is_stopped():
         harness.match([cheat, cheat], games=1, dice=1)
 
 
-def test_a_bot_in_an_endless_loop_is_stopped(timid):
-    file = timid("while view.random() < 2: pass", "FullView")
-    code = (
-        "from harness import cli; from harness.engine import faults; faults.PATIENCE_SECONDS = 2; cli.main()"
-    )
-    command = [sys.executable, "-c", code, "match", file, "steady"]
-    ran = subprocess.run(command, capture_output=True, text=True, timeout=120)
+@pytest.mark.parametrize(
+    "arguments", [["match", "steady"], ["match", "steady", "--python"], ["play"]], ids=str
+)
+def test_a_bot_in_an_endless_loop_is_stopped(timid, arguments):
+    command = [PERUDO, *arguments, timid("while view.random() < 2: pass", "FullView")]
+    environment = os.environ | {"PERUDO_WAIT_SECONDS": "0.5"}
+    ran = subprocess.run(command, input="\ndudo\n1x2\n" * 9, capture_output=True, text=True, env=environment)
     assert ran.returncode == 1
-    assert "my_bot.py gave no move in 2 seconds, holding" in ran.stderr
+    assert "my_bot.py gave no move in 0.5 seconds (set PERUDO_WAIT_SECONDS" in ran.stderr
+
+
+def test_a_bot_that_waits_in_a_debugger_is_not_stopped(monkeypatch):
+    class Pondering(bdb.Bdb):
+        def user_line(self, frame):
+            time.sleep(1)
+            self.set_continue()
+
+    @bot(python=True)
+    def debugged(view: FullView) -> int:
+        if not len(view.history):
+            Pondering().set_trace()
+        return DUDO if view.can_dudo else bid(view.total, 6)
+
+    monkeypatch.setenv("PERUDO_WAIT_SECONDS", "0.2")
+    assert harness.replay([debugged, "steady"]).winner is not None
+
+
+@pytest.mark.parametrize(
+    ("source", "command"),
+    [
+        ("__import__('scipy.stats').stats.uniform.rvs()", "match"),
+        ("__import__('random').random()", "exact"),
+        ("next(COUNTER) % 7 / 7", "replay"),
+        ("next(COUNTER) % 7 / 7", "play"),
+        ("int(time.time()) % 2", "match"),
+    ],
+)
+def test_a_narrow_bot_whose_answers_vary_is_refused(perudo, write, source, command):
+    text = TIMID.format(line="pass", view="NarrowView").replace("< doubt", f"< {source}")
+    header = f"{HEADER}import itertools, time\nCOUNTER = itertools.count()\n"
+    file = write("my_bot.py", header + text.replace("@bot(", "@bot(python=True, "))
+    assert "view.random()" in perudo(command, file, "steady", "--dice", 2).error(1)
+
+
+def test_a_bot_reads_the_house_rules_in_words():
+    @bot
+    def literal(view: NarrowView) -> int:
+        return DUDO if view.can_dudo else bid(1, 3 if view.rules.aces == "wild-low" else 4)
+
+    for python in (False, True):
+        games = (
+            harness.replay([literal, "steady"], rules=rules, python=python)
+            for rules in ("perudo:aces=wild-low", "perudo")
+        )
+        assert [game.rounds[0].turns[0].move for game in games] == [bid(1, 3), bid(1, 4)]
 
 
 def test_what_numba_cannot_compile_is_pointed_at_and_runs_as_python(perudo, timid):
@@ -230,7 +280,7 @@ def test_the_contract_catches_state_that_outlives_a_game(kind):
         Turns.taken += 1
         return threshold_move(view, Turns.taken % 7 / 10, 0.8, 0.35)
 
-    with pytest.raises(harness.BotError, match="depends on the games before it"):
+    with pytest.raises(harness.BotError, match=r"depends on the games before it|gave two answers"):
         harness.check(moody)
 
 

@@ -46,9 +46,10 @@ def referee_record(record):
     )
     for round_ in record["rounds"]:
         turns = [(each["seat"], plain(read_move(each["move"]))) for each in round_["moves"]]
-        assert referee.follow_round(list(map(tuple, round_["cups"])), turns) == tuple(
-            round_["outcome"].values()
-        )
+        count, seat, changes = referee.follow_round(list(map(tuple, round_["cups"])), turns)
+        expected = {"matches": count, "settled_on": seat, "change": changes[seat], "changes": list(changes)}
+        assert round_["outcome"].items() <= expected.items()
+        assert "changes" in round_["outcome"] or sum(changes) == changes[seat]
     assert referee.winner == record["winner"] is not None
 
 
@@ -73,6 +74,12 @@ def test_a_whole_game_through_the_real_command(perudo):
         ["reader", "--rules", "strict", "--dice", 3],
         ["random", "minimal:bluff=0.5", "jumpy:blunder=0.5", "patient", "steady", "--rules", "classic"],
         [f"{ROOT}/results/threshold-study/bots.json:Patient", "steady", "--dice", 1],
+        [
+            "reader",
+            "steady",
+            "--rules",
+            "perudo:aces=plain,raises=face-first,calza_reward=others-pay,loss=bluff",
+        ],
     ],
 )
 def test_any_bots_play_under_any_preset(perudo, play, arguments):
@@ -165,7 +172,7 @@ def test_a_dropped_round_or_another_commitment_fails(perudo, play, write):
     assert "commitment that you gave" in perudo("verify", "game.json", "--commitment", "0" * 64).error(1)
     write("short.json", json.dumps(record | {"rounds": record["rounds"][:-1]}))
     assert "number of rounds" in perudo("verify", "short.json").error(1)
-    write("newer.json", json.dumps(record | {"format": 2}))
+    write("newer.json", json.dumps(record | {"format": 3}))
     assert "Upgrade" in perudo("verify", "newer.json").error()
 
 
@@ -176,3 +183,19 @@ def test_a_seed_is_shown_as_text(play):
 def test_a_record_is_never_written_over_and_six_bots_are_too_many(perudo, write):
     assert "new file" in perudo("play", "--record", write("old.json", "{}")).error()
     assert "1 to 5 bots" in perudo("play", *["steady"] * 6).error()
+
+
+def test_calza_can_be_called_out_of_turn_and_the_rules_are_explained(perudo, play):
+    rules = "perudo:calza_by=anyone,calza_reward=bidder-pays,palifico_face=one-die"
+    shown, record = play("seed\n" + "c\n1x6\n" * 200, "steady", "jumpy", "patient", "--rules", rules)
+    referee_record(record)
+    endings = [round_["moves"][-2:] for round_ in record["rounds"]]
+    assert any(bid["seat"] == 1 and call == {"seat": 0, "move": "calza"} for bid, call in endings)
+    assert "calza, called out of turn, was" in shown
+    assert "House rule: A right calza costs the bidder a die." in shown
+    assert perudo("verify", "game.json").status == 0
+
+
+def test_a_playtest_can_hide_the_odds(play):
+    assert "%" in play("seed\n" + MOVES)[0]
+    assert "%" not in play("seed\n" + MOVES, "--no-odds")[0]

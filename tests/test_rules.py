@@ -1,37 +1,46 @@
 import itertools
 
 import pytest
+from hypothesis import given
 
-from harness import CALZA, DUDO, InputError, Rules, bid
-from harness.engine import machine
-from harness.game import moves, packed
+from harness import CALZA, DUDO, InputError, bid
+from harness.game import moves, packed, state
 from harness.game.cups import cup_of
 from harness.game.notation import read_bid, read_cup, read_move, spell
 from harness.game.position import Position, position_after, starting_position
-from harness.game.rules import PRESETS, read_rules
+from harness.game.rules import HOUSE_RULES, PRESETS, read_rules
+from harness.game.switches import switches_of
 
 from helpers import referee
+from helpers.games import rule_sets
 
 PERUDO, CLASSIC, STRICT = PRESETS.values()
 
 
 def is_legal(move, after=None, *, rules=PERUDO, total=20, palifico=False):
     standing = read_bid(after) if after else moves.NO_BID
-    return moves.is_legal(rules, read_move(move), standing, total, palifico, True)
+    return moves.is_legal(switches_of(rules), read_move(move), standing, 5, total, palifico, True)
 
 
 def held(*dice):
     return sum(count * packed.unit(seat) for seat, count in enumerate(dice))
 
 
-def call(cups, standing, move):
-    """Seat 0 bids and seat 1 calls. Returns the settled round, and each seat's dice after it."""
-    round_, position = machine.Round.new(), Position(held(*map(len, cups)), 0, 0, False)
-    machine.open_round(PERUDO, round_, 0, position)
-    round_.cups[: len(cups)] = [cup_of(read_cup(cup)) for cup in cups]
-    machine.place_bid(round_, read_bid(standing))
-    after = machine.settle(PERUDO, round_, position, move)
-    return round_, [packed.get(after.held, seat) for seat in range(len(cups))]
+def called(cups, standing, move, rules="perudo"):
+    """Seat 0 bids and seat 1 calls."""
+    game = state.Game.new()
+    state.start(game, switches_of(read_rules(rules)), len(cups), 0)
+    state.open_round(game, 0, Position(held(*map(len, cups)), 0, 0, False))
+    game.round.cups[: len(cups)] = [cup_of(read_cup(cup)) for cup in cups]
+    state.step(game, read_bid(standing))
+    state.step(game, move)
+    return game
+
+
+def call(cups, *arguments):
+    """The settled round, and each seat's dice after it."""
+    round_ = called(cups, *arguments).round
+    return round_, [packed.get(round_.held_after, seat) for seat in range(len(cups))]
 
 
 @pytest.mark.parametrize(
@@ -50,14 +59,51 @@ def test_raises_that_others_got_wrong(standing, legal, illegal):
     assert not is_legal(illegal, standing)
 
 
-@pytest.mark.parametrize("rules", [PERUDO, STRICT], ids=["perudo", "strict"])
-@pytest.mark.parametrize("palifico", [False, True])
-def test_every_raise_is_judged_as_the_referee_does(rules, palifico):
-    bids = list(itertools.product(range(1, 31), range(1, 7)))
+ORDERS = [
+    f"strict:aces={aces},raises={raises}"
+    for aces, raises in itertools.product(HOUSE_RULES["aces"], HOUSE_RULES["raises"])
+    if (aces, raises) != ("halved", "face-first")
+]
+
+
+@pytest.mark.parametrize("name", ["perudo", "perudo:palifico_face=one-die", *ORDERS])
+@pytest.mark.parametrize(("palifico", "own"), [(False, 1), (True, 1), (True, 2)])
+def test_every_raise_is_judged_as_the_referee_does(name, palifico, own):
+    rules, total = read_rules(name), 30 if name == "perudo" and not palifico else 7
+    bids = list(itertools.product(range(1, total + 1), range(1, 7)))
     for standing in [None, *bids]:
-        code = bid(*standing) if standing else moves.NO_BID
-        legal = [each for each in bids if moves.is_legal(rules, bid(*each), code, 30, palifico, True)]
-        assert legal == referee.legal_bids(rules.open_on_aces, standing, 30, palifico)
+        facing = bid(*standing) if standing else moves.NO_BID, own, total, palifico, True
+        legal = [each for each in bids if moves.is_legal(switches_of(rules), bid(*each), *facing)]
+        assert legal == referee.legal_bids(rules, standing, total, palifico, own)
+
+
+@pytest.mark.parametrize(
+    ("switch", "standing", "move", "dice"),
+    [
+        ("aces=plain", "three fours", DUDO, [2, 2, 2]),
+        ("loss=difference", "five fours", DUDO, [1, 2, 2]),
+        ("loss=difference", "seven fours", DUDO, [0, 2, 2]),
+        ("loss=difference", "three fours", DUDO, [3, 1, 2]),
+        ("loss=bluff", "three fours", DUDO, [3, 1, 1]),
+        ("loss=bluff", "one four", DUDO, [3, 0, 2]),
+        ("loss=bluff", "one four", CALZA, [3, 1, 2]),
+        ("calza_reward=bidder-pays", "three fours", CALZA, [2, 2, 2]),
+        ("calza_reward=others-pay", "three fours", CALZA, [2, 2, 1]),
+    ],
+)
+def test_house_rules_settle_as_they_say(switch, standing, move, dice):
+    assert call(["144", "23", "55"], standing, move, f"perudo:{switch}")[1] == dice
+
+
+def test_several_on_one_die_share_a_palifico_that_the_first_from_the_caller_opens():
+    game = called(["14", "234", "55"], "three fours", CALZA, "perudo:calza_reward=others-pay")
+    state.next_round(game)
+    assert (game.round.palifico, game.round.opener, game.had_one_die) == (True, 2, held(1, 0, 1))
+
+
+def test_an_order_of_raises_that_never_ends_is_refused():
+    with pytest.raises(InputError, match="for ever"):
+        read_rules("perudo:raises=face-first")
 
 
 def test_no_call_comes_before_a_bid():
@@ -67,7 +113,7 @@ def test_no_call_comes_before_a_bid():
 
 def test_numbers_that_are_no_move_are_illegal():
     for number in (-(2**40), -7, 0, 3, 7, 8, 15, 256 + bid(1, 2), 2**40 + 2):
-        assert not moves.is_legal(PERUDO, number, moves.NO_BID, 20, False, True)
+        assert not moves.is_legal(switches_of(PERUDO), number, moves.NO_BID, 5, 20, False, True)
 
 
 def test_dudo_on_an_exact_bid_costs_the_caller():
@@ -92,13 +138,16 @@ def test_a_right_calza_regains_a_die_and_changes_nobody_else():
 
 def test_a_right_calza_on_a_full_cup_gains_and_logs_nothing():
     round_, dice = call(["144", "23566", "55"], "three fours", CALZA)
-    assert (dice, round_.change) == ([3, 5, 2], 0)
+    assert (dice, state.change(round_, 1)) == ([3, 5, 2], 0)
 
 
 def test_palifico_comes_once_to_each_player():
-    position, palificos = starting_position(PERUDO._replace(dice=2), 4, 0), []
+    rules = switches_of(PERUDO._replace(dice=2))
+    position, palificos = starting_position(rules, 4, 0), []
     for seat, change in [(0, -1), (1, 0), (0, 1), (0, -1), (2, -1), (2, -1)]:
-        position = position_after(PERUDO, position, seat, change)
+        position = position_after(
+            rules, position.had_one_die, seat, position.held + change * packed.unit(seat)
+        )
         palificos.append(position.palifico)
     assert palificos == [True, False, False, False, True, False]
     assert position.opener == 3
@@ -109,9 +158,9 @@ def test_presets_and_switches_are_read_in_any_case():
     assert read_rules({"preset": "classic"}) == CLASSIC
 
 
-def test_every_set_of_switches_is_named_so_that_it_reads_back():
-    for switches in itertools.product([False, True], repeat=6):
-        assert read_rules(Rules(5, *switches).name) == Rules(5, *switches)
+@given(rule_sets())
+def test_every_set_of_switches_is_named_so_that_it_reads_back(rules):
+    assert read_rules(rules.name.upper(), rules.dice) == rules
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ import sys
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import harness
 from harness.engine.counts import EVENTS
 from harness.engine.simulate import count_games, play_games
-from harness.engine.table import ENGINE_VERSION, Table
+from harness.engine.table import Table
 from harness.game.rules import PRESETS
 from harness.study.roster.catalog import table_of
 
@@ -21,6 +21,7 @@ from helpers.known_answers import KNOWN
 from helpers.paths import ROOT
 
 LEVELS = ["jumpy", "steady", "patient"] * 2
+WILD = ["random", "reader", "steady:bluff=0.5", "minimal:blunder=0.3,bluff=0.2", "jumpy"]
 
 
 @pytest.mark.parametrize("known", KNOWN, ids=str)
@@ -51,6 +52,7 @@ def test_the_referee_accepts_wild_play(rules):
     assert any(story.outcome.change == 1 for story in rounds) == table.rules.calza
 
 
+@settings(max_examples=120)
 @given(
     rule_sets(), st.lists(tunes, min_size=2, max_size=6), st.integers(0, 2**63 - 1), st.integers(0, 10**10)
 )
@@ -60,6 +62,19 @@ def test_both_loops_and_the_referee_agree_on_any_table(rules, bots, seed, first)
         play_games(table, seed, games).outcomes == play_games(table, seed, games, logged=True).outcomes
     ).all()
     referee_games(table, seed, games[:3], check_choices=True)
+
+
+@settings(max_examples=60)
+@given(rule_sets(), st.lists(st.sampled_from(WILD), min_size=2, max_size=6), st.integers(0, 2**63 - 1))
+def test_the_referee_accepts_any_bots_under_any_house_rules(rules, bots, seed):
+    referee_games(table_of(bots, rules, None, "all"), seed, range(6))
+
+
+@given(rule_sets(), st.lists(st.sampled_from(WILD[2:]), min_size=2, max_size=6), st.integers(0, 2**63 - 1))
+def test_both_loops_make_the_same_mistakes(rules, bots, seed):
+    table = table_of(bots, rules, None, "all")
+    lanes, turns = (play_games(table, seed, range(300), logged=logged).outcomes for logged in (False, True))
+    assert (lanes == turns).all()
 
 
 @pytest.mark.parametrize(
@@ -76,18 +91,19 @@ def test_counts_do_not_depend_on_batches_or_workers(bots):
 
 
 @pytest.mark.parametrize(
-    ("bots", "wins", "rounds", "bids"),
+    ("bots", "version", "wins", "rounds", "bids"),
     [
-        (["steady", "jumpy", "patient", "minimal"], [292, 198, 291, 219], 20735, 72628),
-        (["reader", "random", "steady:bluff=0.2,blunder=0.1"], [969, 0, 31], 12777, 27506),
+        (["steady", "jumpy", "patient", "minimal"], 1, [292, 198, 291, 219], 20735, 72628),
+        (["reader", "random", "steady:bluff=0.2,blunder=0.1"], 2, [966, 0, 34], 12817, 27704),
     ],
 )
-def test_counts_change_only_with_the_engines_version(bots, wins, rounds, bids):
+def test_counts_change_only_with_the_engines_version(bots, version, wins, rounds, bids):
     """If this fails on purpose, raise ENGINE_VERSION, and run `make results`."""
-    counts = count_games(table_of(bots, "perudo", 5, "all"), 5, range(1000))
+    table = table_of(bots, "perudo", 5, "all")
+    counts = count_games(table, 5, range(1000))
     events = dict(zip(EVENTS, counts.events.sum(axis=0).tolist(), strict=True))
     found = counts.wins.sum(axis=0).tolist(), events["rounds"], events["bids"]
-    assert (ENGINE_VERSION, *found) == (1, wins, rounds, bids)
+    assert (table.engine_version, *found) == (version, wins, rounds, bids)
 
 
 def test_games_are_spread_evenly_over_every_seat_order():

@@ -3,9 +3,8 @@
 from harness.bots.interface import Param, bot
 from harness.bots.threshold import CHALLENGE, likeliest_raise
 from harness.bots.views import FullView, NarrowView
-from harness.game.moves import CALZA, DUDO, bid
-from harness.game.rules import ACES, FACES
-from harness.support.jit import inline
+from harness.game.moves import CALZA, DUDO, bid, rung
+from harness.game.rules import FACES
 
 
 @bot
@@ -22,12 +21,6 @@ def random(view: FullView) -> int:
     return CALZA if pick else DUDO
 
 
-@inline
-def rung(quantity: int, face: int) -> int:
-    """A bid's place in the order of raises, where q aces come just above 2q sixes."""
-    return 8 * 2 * quantity + 7 if face == ACES else 8 * quantity + face
-
-
 @bot(challenge=CHALLENGE, belief=Param(0.5, threshold_on="p_true"))
 def minimal(view: NarrowView, challenge: float, belief: float) -> int:
     """The lowest raise that it believes, or else the likeliest. It doubts as `threshold` does."""
@@ -37,6 +30,6 @@ def minimal(view: NarrowView, challenge: float, belief: float) -> int:
     for face in range(1, FACES + 1):
         quantity = view.lowest(face)
         believed = quantity <= view.total and view.p_true(quantity, face) >= belief
-        if believed and (move == DUDO or rung(quantity, face) < lowest_rung):
-            move, lowest_rung = bid(quantity, face), rung(quantity, face)
+        if believed and (move == DUDO or rung(view.rules, quantity, face) < lowest_rung):
+            move, lowest_rung = bid(quantity, face), rung(view.rules, quantity, face)
     return likeliest_raise(view) if move == DUDO else move

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from harness.bots.views import FullView, NarrowView
 from harness.support.errors import InputError
 from harness.support.files import relative_path
+from harness.support.structs import Struct
 from harness.support.text import choose, read_number
 
 MAX_PARAMS = 16
@@ -53,7 +54,9 @@ class Strategy:
     view: type[NarrowView]
     params: Mapping[str, Param]
     python: bool = False  # Run as plain Python, without numba.
-    data_digest: str = ""  # Of what a built-in strategy carries besides its code, such as weights.
+    data: Struct | None = None  # What it is handed after its parameters, such as a network's weights.
+    data_digest: str = ""
+    is_outside: bool = False  # Its moves come from outside the engine, as an environment's agent's do.
 
     @property
     def name(self) -> str:
@@ -104,7 +107,7 @@ class Bot:
         return self.strategy.view is NarrowView
 
     @property
-    def is_table(self) -> bool:
+    def is_lookup(self) -> bool:
         """Whether its move depends on the narrow view alone."""
         return self.is_narrow and not self.bluff and not self.blunder
 
@@ -156,7 +159,8 @@ class Bot:
 
     def decide(self, view: NarrowView) -> int:
         """Call the function as plain Python, without bluffs or blunders."""
-        return self.strategy.function(view, *self.values)
+        data = () if self.strategy.data is None else (self.strategy.data,)
+        return self.strategy.function(view, *self.values, *data)
 
     def __repr__(self) -> str:
         return f"<bot {self.name}>"

@@ -1,53 +1,86 @@
 """Bluffs and blunders, which wrap any bot's move."""
 
-from typing import Any
+from typing import NamedTuple
 
 from harness.game import dice, moves
-from harness.game.cups import PACKED_FACES, count_matches
-from harness.game.rules import ACES, FACES, Rules
-from harness.support.jit import subroutine
+from harness.game.cups import HELD, PACKED_FACES, count_matches
+from harness.game.rules import ACES, FACES, MAX_SEATS
+from harness.game.switches import Switches
+from harness.support.jit import inline, subroutine
+
+_STREAM = MAX_SEATS  # The streams below it are the seats' own.
+_IS_BLUNDER, _WHICH_BLUNDER, _IS_BLUFF, _WHICH_BLUFF = range(1, 5)  # The draws from a turn's key.
 
 
-@subroutine
-def bluffed(rules: Rules, move: int, cup: int, standing: int, total: int, palifico: bool, luck: float) -> int:
+class Facing(NamedTuple):
+    cup: int
+    standing: int
+    total: int
+    palifico: bool
+
+
+@inline
+def mistakes_key(game_key: int) -> int:
+    return dice.stream_key(game_key, _STREAM)
+
+
+@inline
+def turn_key(key: int, round_number: int, bids: int) -> int:
+    return dice.draw(key, round_number * (moves.MAX_BIDS + 1) + bids)
+
+
+@inline
+def is_blunder(chance: float, key: int) -> bool:
+    return dice.uniform(key, _IS_BLUNDER) < chance
+
+
+@inline
+def is_bluff(chance: float, move: int, key: int) -> bool:
+    return moves.is_bid(move) & (dice.uniform(key, _IS_BLUFF) < chance)
+
+
+@inline
+def _bluffed(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     """The raise, moved to a face of which the cup holds fewest. `luck` picks among equal faces.
 
-    The claim keeps its size (aces count double) and rises only as far as the rules need.
+    The claim keeps its size (wild aces count double) and rises only as far as the rules need.
     Aces are not bluffed while they are wild.
     """
-    size = moves.quantity_of(move) * (1 if palifico or moves.face_of(move) != ACES else 2)
+    cup, standing, total, palifico = facing
+    are_wild = moves.aces_are_wild(rules, palifico)
+    size = moves.quantity_of(move) * (2 if are_wild and moves.face_of(move) == ACES else 1)
     fewest, candidates = moves.NEVER, 0
-    for face in range(ACES if palifico else ACES + 1, FACES + 1):
-        lowest = moves.lowest_raise(rules, standing, face, palifico)
-        held = count_matches(PACKED_FACES[cup], face, palifico)
-        if lowest > total or held > fewest:
-            continue
-        fewest, candidates = held, candidates + 1 if held == fewest else 1
+    for face in range(1, FACES + 1):
+        lowest = moves.lowest_raise(rules, standing, face, palifico, HELD[cup])
+        held = count_matches(rules, PACKED_FACES[cup], face, palifico)
+        is_candidate = (lowest <= total) & (held <= fewest) & ((face != ACES) | (not are_wild))
         # Each candidate replaces the choice with chance 1/candidates; the unused luck is rescaled.
-        luck *= candidates
-        if luck < 1:
-            move = moves.bid(min(max(size, lowest), total), face)
-        luck %= 1.0
+        candidates = candidates * (held == fewest) + 1 if is_candidate else candidates
+        fewest, luck = held if is_candidate else fewest, luck * (candidates if is_candidate else 1)
+        move = moves.code_of(min(max(size, lowest), total), face) if is_candidate & (luck < 1) else move
+        luck -= int(luck)
     return move
 
 
-@subroutine
-def blundered(rules: Rules, move: int, standing: int, total: int, palifico: bool, luck: float) -> int:
+@inline
+def _blundered(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     """A plausible slip: a call becomes one more of the same face; a raise becomes dudo or one too many."""
+    cup, standing, total, palifico = facing
     if moves.is_bid(move) and standing != moves.NO_BID and luck < 0.5:
-        return moves.DUDO
+        own = count_matches(rules, PACKED_FACES[cup], moves.face_of(standing), palifico)
+        if own < moves.quantity_of(standing):  # Nobody doubts what they hold themselves.
+            return moves.DUDO
     base = move if moves.is_bid(move) else standing
-    slip = moves.bid(moves.quantity_of(base) + 1, moves.face_of(base))
-    return slip if moves.is_legal(rules, slip, standing, total, palifico, False) else move
+    slip = moves.code_of(moves.quantity_of(base) + 1, moves.face_of(base))
+    return slip if moves.is_legal(rules, slip, standing, HELD[cup], total, palifico, False) else move
 
 
 @subroutine
-def with_mistakes(
-    rules: Rules, bot: Any, move: int, cup: int, standing: int, total: int, palifico: bool, key: int
-) -> int:
-    """The move after the bot's `bluff` and `blunder` chances. `key` must be new on every turn."""
-    if dice.uniform(key, 1) < bot.blunder:
-        return blundered(rules, move, standing, total, palifico, dice.uniform(key, 2))
-    if moves.is_bid(move) and dice.uniform(key, 3) < bot.bluff:
-        return bluffed(rules, move, cup, standing, total, palifico, dice.uniform(key, 4))
+def with_mistakes(rules: Switches, chances: tuple[float, float], move: int, facing: Facing, key: int) -> int:
+    """The move after a bot's `bluff` and `blunder` chances, given a `turn_key`."""
+    bluff, blunder = chances
+    if is_blunder(blunder, key):
+        return _blundered(rules, move, facing, dice.uniform(key, _WHICH_BLUNDER))
+    if is_bluff(bluff, move, key):
+        return _bluffed(rules, move, facing, dice.uniform(key, _WHICH_BLUFF))
     return move

@@ -3,6 +3,7 @@
 from harness.bots.interface import Bot, Param, bot
 from harness.bots.views import NarrowView
 from harness.game.moves import CALZA, DUDO, bid
+from harness.game.position import calza_pays
 from harness.game.rules import FACES
 from harness.support.jit import inline
 
@@ -26,7 +27,8 @@ def likeliest_raise(view: NarrowView) -> int:
 
 @inline
 def threshold_move(view: NarrowView, challenge: float, confidence: float, calza: float) -> int:
-    if view.can_calza and view.held < view.rules.dice and view.p_exact(view.quantity, view.face) >= calza:
+    pays = calza_pays(view.rules, view.held)
+    if view.can_calza and pays and view.p_exact(view.quantity, view.face) >= calza:
         return CALZA
     if view.can_dudo and view.p_true(view.quantity, view.face) < challenge:
         return DUDO

@@ -1,31 +1,19 @@
 """What a bot sees. The view that its function takes decides how the bot is run."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from harness.game import dice, moves, odds
-from harness.game.cups import SHOWING
-from harness.game.rules import ACES, FACES, MAX_SEATS, Rules
+from harness.game.rules import ACES, FACES, MAX_SEATS
+from harness.game.state import MAX_ROUNDS
+from harness.game.switches import Switches
 from harness.support.jit import inline
 from harness.support.structs import Floats, Ints, Struct, compile_members
 
-MAX_ROUNDS = 500  # Only right calzas prolong a game, and no honest table comes near this.
 MEMORY_SLOTS = 8192
 
 
-class TableRules(Struct):
-    """The fields of `Rules`."""
-
-    dice: int
-    calza: bool
-    palifico: bool
-    open_on_aces: bool
-    calza_in_palifico: bool
-    calza_heads_up: bool
-    palifico_heads_up: bool
-
-
 class NarrowView(Struct):
-    """The cup and the standing bid. A bot on this view is a lookup table, and can be solved exactly."""
+    """The cup and the standing bid. A bot on this view is a lookup, and can be solved exactly."""
 
     cup: Annotated[Ints, FACES + 1]  # cup[face] dice show that face
     held: int
@@ -36,7 +24,7 @@ class NarrowView(Struct):
     palifico: bool
     can_dudo: bool
     can_calza: bool
-    rules: TableRules
+    rules: Switches
     _lowest: Annotated[Ints, FACES + 1]
 
     def lowest(self, face: int) -> int:
@@ -55,20 +43,22 @@ class NarrowView(Struct):
             if quantity >= self._lowest[face]
         ]
 
+    def is_wild(self, face: int) -> bool:
+        """Whether aces count for a bid on `face`."""
+        return moves.aces_count_for(self.rules, face, self.palifico)
+
     def matches(self, face: int) -> int:
         """The dice in the cup that count for a bid on `face`, wild aces included."""
-        wild = self.cup[ACES] if moves.aces_count_for(face, self.palifico) else 0
+        wild = self.cup[ACES] if self.is_wild(face) else 0
         return int(self.cup[_checked(face)] + wild)
 
     def p_true(self, quantity: int, face: int) -> float:
         """The chance that at least `quantity` dice match, going by the cup alone."""
-        wild = moves.aces_count_for(face, self.palifico)
-        return odds.p_at_least(quantity - self.matches(face), self.unseen, wild)
+        return odds.p_at_least(quantity - self.matches(face), self.unseen, self.is_wild(face))
 
     def p_exact(self, quantity: int, face: int) -> float:
         """The chance that exactly `quantity` dice match, going by the cup alone."""
-        wild = moves.aces_count_for(face, self.palifico)
-        return odds.p_exactly(quantity - self.matches(face), self.unseen, wild)
+        return odds.p_exactly(quantity - self.matches(face), self.unseen, self.is_wild(face))
 
 
 class Bid(Struct):
@@ -81,13 +71,23 @@ class PastRound(Struct):
     """A finished round, with every cup lifted."""
 
     palifico: bool
-    dice: Annotated[Ints, MAX_SEATS]
-    cups: Annotated[Ints, MAX_SEATS, FACES + 1]  # cups[seat, face]
+    seats: int
     caller: int
     call: int  # DUDO or CALZA
     count: int  # The dice that matched the last bid.
+    _dice: Annotated[Ints, MAX_SEATS]
+    _cups: Annotated[Ints, MAX_SEATS, FACES + 1]
     _bid_count: int
     _bids: Annotated[list[Bid], moves.MAX_BIDS]
+
+    @property
+    def dice(self) -> Ints:
+        return self._dice[: self.seats]
+
+    @property
+    def cups(self) -> Ints:
+        """[seat, face]"""
+        return self._cups[: self.seats]
 
     @property
     def bids(self) -> list[Bid]:
@@ -99,15 +99,21 @@ class FullView(NarrowView):
 
     seat: int
     seats: int
-    dice: Annotated[Ints, MAX_SEATS]  # Each seat's dice; play passes to higher seats, and wraps round.
-    _memory: Annotated[Floats, MEMORY_SLOTS]
+    _dice: Annotated[Ints, MAX_SEATS]
+    _game: int
     _memory_is_stale: bool
     _stream: int
     _draws: int
+    _round_count: int
     _bid_count: int
     _bids: Annotated[list[Bid], moves.MAX_BIDS]
-    _round_count: int
+    _memory: Annotated[Floats, MEMORY_SLOTS]
     _rounds: Annotated[list[PastRound], MAX_ROUNDS]
+
+    @property
+    def dice(self) -> Ints:
+        """Each seat's dice. Play passes to higher seats, and wraps round."""
+        return self._dice[: self.seats]
 
     @property
     def bids(self) -> list[Bid]:
@@ -130,7 +136,7 @@ class FullView(NarrowView):
     def random(self) -> float:
         """The next number, from 0 up to 1, of this seat's seeded stream."""
         self._draws += 1
-        return dice.uniform(self._stream, self._draws)
+        return dice.compiled_uniform(self._stream, self._draws)
 
 
 compile_members(NarrowView, PastRound, FullView)
@@ -141,23 +147,3 @@ def _checked(face: int) -> int:
     if not 1 <= face <= FACES:
         raise ValueError("a face runs from 1 to 6")
     return face
-
-
-@inline
-def show_situation(
-    view: Any, rules: Rules, cup: int, unseen: int, standing: int, palifico: bool, calza_allowed: bool
-) -> None:
-    """Set every field of a narrow view, so that nothing which a bot wrote there survives."""
-    held = 0
-    for face in range(FACES + 1):
-        view.cup[face] = SHOWING[cup, face]
-        view._lowest[face] = moves.lowest_raise(rules, standing, face, palifico)
-        held += SHOWING[cup, face]
-    view.held, view.unseen, view.total = held, unseen, held + unseen
-    view.quantity, view.face = moves.quantity_of(standing), moves.face_of(standing)
-    view.palifico = palifico
-    view.can_dudo = moves.is_legal(rules, moves.DUDO, standing, held + unseen, palifico, calza_allowed)
-    view.can_calza = moves.is_legal(rules, moves.CALZA, standing, held + unseen, palifico, calza_allowed)
-    shown = view.rules
-    shown.dice, shown.calza, shown.palifico, shown.open_on_aces = rules[:4]
-    shown.calza_in_palifico, shown.calza_heads_up, shown.palifico_heads_up = rules[4:7]

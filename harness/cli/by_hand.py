@@ -24,14 +24,16 @@ def odds(
     ] = None,
     palifico: Annotated[bool, Option("--palifico", help="It is a palifico round.")] = False,
     heads_up: Annotated[bool, Option("--heads-up", help="Two players are left.")] = False,
-    rules: options.Rules = "perudo",
-    dice: options.Dice = 5,
+    rules: options.Rules = None,
+    dice: options.Dice = None,
     json: options.Json = False,
 ) -> None:
     """Show the exact chance of every legal raise."""
     from harness.play.grid import grid_of
 
-    found = harness.odds(cup, unseen, bid, palifico=palifico, rules=rules, dice=dice, heads_up=heads_up)
+    found = harness.odds(
+        cup, unseen, bid, palifico=palifico, rules=rules or "perudo", dice=dice, heads_up=heads_up
+    )
     if json:
         show_json(found.to_dict())
         return
@@ -45,22 +47,23 @@ def play(
     bots: Annotated[
         list[str] | None, Argument(metavar="[BOT...]", help="One to five; by default three steadys.")
     ] = None,
-    rules: options.Rules = "perudo",
-    dice: options.Dice = 5,
+    rules: options.Rules = None,
+    dice: options.Dice = None,
     record: Annotated[
         Path | None, Option(metavar="FILE", help="Where to save the game; by default in games/.")
     ] = None,
+    no_odds: Annotated[bool, Option("--no-odds", help="Hide the odds, for a fair playtest.")] = False,
 ) -> None:
     """Play against bots, on provably fair dice."""
-    from harness.game.rules import read_rules
     from harness.play.session import Session
     from harness.study.roster.catalog import Catalog
 
     # Being told to stop, or losing the terminal, keeps the record as Ctrl-C does.
     for stop in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
         signal.signal(getattr(signal, stop), signal.default_int_handler)
-    opponents = list(map(Catalog().read, bots or ["steady"] * 3))
-    Session(opponents, read_rules(rules, dice), record, console()).run()
+    catalog = Catalog()
+    opponents = list(map(catalog.read, bots or ["steady"] * 3))
+    Session(opponents, catalog.rules(rules, dice), record, console(), shows_odds=not no_odds).run()
 
 
 @app.command()

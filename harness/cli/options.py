@@ -24,10 +24,17 @@ Bots = Annotated[list[str], Argument(metavar="BOT BOT...", help="Two to six bots
 Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same games.")]
 Jobs = Annotated[int | None, Option(metavar="J", help="Workers; by default one for each core.")]
 Rules = Annotated[
-    str,
-    Option(metavar="NAME", help="perudo, classic or strict, with any switches: strict:calza_heads_up=yes."),
+    str | None,
+    Option(
+        metavar="NAME",
+        help="perudo, classic or strict, with any switches, as in classic:aces=plain. "
+        "By default perudo, or the rules of an export that is played.",
+    ),
 ]
-Dice = Annotated[int, Option(metavar="D", help="The dice that each player starts with, 1 to 5.")]
+Dice = Annotated[
+    int | None,
+    Option(metavar="D", help="Each player's starting dice, 1 to 5. By default 5, or the export's."),
+]
 Seating = Annotated[str, Option(metavar="all|fixed", help="Every seat order evenly, or clockwise as given.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Python = Annotated[bool, Option("--python", help="Run your bots as plain Python, for print and breakpoint.")]

@@ -25,12 +25,13 @@ def match(
     games: options.Games = 100_000,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
-    rules: options.Rules = "perudo",
-    dice: options.Dice = 5,
+    rules: options.Rules = None,
+    dice: options.Dice = None,
     seating: options.Seating = "all",
     records: Annotated[
         Path | None, Option(metavar="DIR", help="Write games.parquet and rounds.parquet here.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Let the records replace different ones.")] = False,
     python: options.Python = False,
     json: options.Json = False,
 ) -> None:
@@ -45,6 +46,7 @@ def match(
             seating=seating,
             jobs=jobs,
             records=records,
+            force=force,
             python=python,
         )
     if json:
@@ -62,8 +64,8 @@ def match(
 def exact(
     bots: options.Bots,
     jobs: options.Jobs = None,
-    rules: options.Rules = "perudo",
-    dice: options.Dice = 5,
+    rules: options.Rules = None,
+    dice: options.Dice = None,
     seating: options.Seating = "all",
     python: options.Python = False,
     json: options.Json = False,
@@ -114,8 +116,8 @@ def replay(
     source: Annotated[list[str], Argument(metavar="BOT BOT... | RESULTS | RECORD", show_default=False)],
     game: Annotated[int, Option(metavar="N", help="The game's number, from 0.")] = 0,
     seed: options.Seed = 0,
-    rules: options.Rules = "perudo",
-    dice: options.Dice = 5,
+    rules: options.Rules = None,
+    dice: options.Dice = None,
     seating: options.Seating = "all",
     stage: Annotated[str | None, Option(metavar="NAME", help="Of RESULTS; by default the largest.")] = None,
     cell: Annotated[str | None, Option(metavar="N|LEVEL", help="Of RESULTS.")] = None,
@@ -125,7 +127,7 @@ def replay(
     """Show one game of a match, a stored cell or a record."""
     is_stored = len(source) == 1
     is_results = is_stored and (Path(source[0]).is_dir() or source[0].endswith(".parquet"))
-    if is_stored and (seed, rules, dice, seating, python) != (0, "perudo", 5, "all", False):
+    if is_stored and (seed, rules, dice, seating, python) != (0, None, None, "all", False):
         raise InputError(
             "results and records hold their own seed, rules and seats. For a match, give all its bots."
         )

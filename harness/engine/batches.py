@@ -39,7 +39,7 @@ def play_batches(wanted: Sequence[Batch], workers: Workers) -> Iterator[tuple[in
 
 def _kind(table: Table) -> object:
     """Equal for tables that play at about the same pace."""
-    return table.fingerprints, table.rules.dice, all(bot.is_table for bot in table.bots)
+    return table.fingerprints, table.rules, all(bot.is_lookup for bot in table.bots)
 
 
 def _tasks(wanted: Sequence[Batch], workers: Workers) -> Iterator[tuple[list[Batch]]]:

@@ -1,57 +1,68 @@
-"""Saying what a bot did wrong, where, and how to see it again."""
+"""Noticing what a bot did wrong, and saying where, and how to see it again."""
 
 import bdb
-import threading
+import sys
+import time
 import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, wait
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 from harness.bots.entry import RAISED
-from harness.bots.interface import Bot
 from harness.bots.views import NarrowView
-from harness.engine.table import Table
+from harness.engine.asking import UNANSWERED, answers_vary
+from harness.engine.watchdog import Result, StuckError, with_time_limit
 from harness.engine.workspace import Workspace
 from harness.game.moves import bid
 from harness.game.notation import spell
 from harness.support.errors import BotError
 
-PATIENCE_SECONDS = 10
-Result = TypeVar("Result")
+_CLOCK_PAUSES = (0.07, 0.2, 0.4, 0.6, 0.8)  # In seconds; uneven, so that no period fits them all.
+_steady_by_the_clock: set[tuple[str, ...]] = set()
 
 
-class StuckError(Exception):
-    """A bot was asked for a move and has not answered."""
-
-
-def watched(table: Table, workspace: Workspace, run: Callable[[], Result]) -> Result:
-    """Run a kernel. With users' code in it, do so on a thread that can be left behind.
-
-    Compiled code cannot be interrupted, so this is how Ctrl-C and the time limit survive an endless loop.
-    Plain Python has no time limit, since it may be waiting in a debugger.
-    """
-    if all(bot.strategy.is_builtin and not bot.strategy.python for bot in table.bots):
+def watched(workspace: Workspace, run: Callable[[], Result], seed: int | None = None) -> Result:
+    """Run a kernel, under a time limit if it calls users' code."""
+    if all(bot.strategy.is_builtin and not bot.strategy.python for bot in workspace.table.bots):
         return run()
-    outcome: Future[Result] = Future()
+    question = workspace.seated.question
+    try:
+        return with_time_limit(run, lambda: question.number if question.answer == UNANSWERED else None)
+    except StuckError as error:
+        raise fault(workspace, str(error), workspace.asked_view, seed) from None
 
-    def work() -> None:
-        try:
-            outcome.set_result(run())
-        except BaseException as error:
-            outcome.set_exception(error)
 
-    desk = workspace.desk
-    before = asked = desk.questions
-    threading.Thread(target=work, daemon=True).start()
-    silent_seconds = 0
-    while not wait([outcome], timeout=1).done:
-        # Until the first question the kernel may still be compiling.
-        is_silent = desk.questions == asked != before and not table.bots[desk.entrant].strategy.python
-        silent_seconds, asked = silent_seconds + 1 if is_silent else 0, desk.questions
-        if silent_seconds >= PATIENCE_SECONDS:
-            raise StuckError
-    return outcome.result()
+def refuse_varying_answers(workspace: Workspace) -> None:
+    """A lookup would freeze a narrow bot's luck, and its results would get a tiny, false error."""
+    table, reads_clock = workspace.table, False
+
+    def note_clocks(_frame: Any, event: str, function: Any) -> None:
+        nonlocal reads_clock
+        if event == "c_call":
+            reads_clock |= function.__module__ == "time" or function.__qualname__.startswith("datetime.")
+
+    def vary() -> bool:
+        if answers_vary(workspace.seated, workspace.lookups):
+            return True
+        if table.fingerprints in _steady_by_the_clock:
+            return False
+        # A clock may need time to show, so a bot that is seen to read one is asked again after pauses.
+        sys.setprofile(note_clocks)
+        answers_vary(workspace.seated, workspace.lookups)
+        sys.setprofile(None)
+        for pause in _CLOCK_PAUSES if reads_clock else ():
+            time.sleep(pause)
+            if answers_vary(workspace.seated, workspace.lookups):
+                return True
+        _steady_by_the_clock.add(table.fingerprints)
+        return False
+
+    if workspace.seated.doubted_count and watched(workspace, vary):
+        name = table.bots[workspace.seated.question.entrant].name
+        raise BotError(
+            f"{name} gave two answers when {describe_situation(workspace.asked_view)}. On the narrow view, "
+            "one situation must always get one move. For chance, take a FullView and use view.random()."
+        )
 
 
 def describe_situation(view: NarrowView) -> str:
@@ -73,33 +84,21 @@ def describe_exception(error: BaseException) -> str:
     return f"raised {type(error).__name__} ({error}){place}"
 
 
-def asked_view(table: Table, workspace: Workspace) -> NarrowView:
-    entrant = workspace.desk.entrant
-    return workspace.desk.narrow_view if table.bots[entrant].is_narrow else workspace.views[entrant]
+def describe_answer(workspace: Workspace, view: NarrowView) -> str | None:
+    """What was wrong with the latest answer, if its runner can tell."""
+    question = workspace.seated.question
+    if question.answer != RAISED:
+        return f"made an illegal move, {spell(question.answer)}"
+    failure = workspace.runners[question.entrant].failure(view)
+    return describe_exception(failure) if failure else None
 
 
-def describe_answer(table: Table, workspace: Workspace) -> str:
-    """What was wrong with the latest answer."""
-    desk = workspace.desk
-    if desk.answer != RAISED:
-        return f"made an illegal move, {spell(desk.answer)}"
-    failure = workspace.entries[desk.entrant].failure
-    bot = table.bots[desk.entrant]
-    if failure is None and bot.is_narrow:
-        failure = _failure_in_python(bot, desk.narrow_view)
-    return describe_exception(failure) if failure else "raised an exception"
+def replay_advice(workspace: Workspace, seed: int | None) -> str:
+    game = workspace.seated.question.game
+    return "" if seed is None else f" To see the game: {workspace.table.replay_command(seed, game)}"
 
 
-def _failure_in_python(bot: Bot, view: NarrowView) -> Exception | None:
-    try:
-        bot.decide(view)
-    except Exception as error:
-        return error
-    return None
-
-
-def fault(table: Table, workspace: Workspace, what: str | None, advice: str = "") -> BotError:
-    """The error for the bot that was last asked. If `what` is None, it never answered."""
-    what = what or f"gave no move in {PATIENCE_SECONDS} seconds"
-    situation = describe_situation(asked_view(table, workspace))
-    return BotError(f"{table.bots[workspace.desk.entrant].name} {what}, {situation}.{advice}")
+def fault(workspace: Workspace, what: str, view: NarrowView, seed: int | None = None) -> BotError:
+    """The error for the bot that was last asked."""
+    name = workspace.table.bots[workspace.seated.question.entrant].name
+    return BotError(f"{name} {what}, {describe_situation(view)}.{replay_advice(workspace, seed)}")

@@ -1,7 +1,7 @@
-"""The fast game loop: table bots, with many games in lock step.
+"""The fast game loop: narrow bots, with many games in lock step.
 
 Each pass does one step of a round for every lane. Passes of pure arithmetic compile to vector
-instructions, and passes of lookups have no branches to mispredict. No pass both reads a lookup table and
+instructions, and passes of lookups have no branches to mispredict. No pass both reads a lookup and
 stores at a place that depends on it, since many processors hold every later load until they know that place.
 """
 
@@ -9,22 +9,12 @@ from typing import Annotated
 
 import numpy as np
 
-from harness.bots.views import MAX_ROUNDS
-from harness.engine.asking import (
-    BAD_ANSWER,
-    ENDLESS,
-    FINISHED,
-    UNKNOWN,
-    Desk,
-    Player,
-    bid_stride,
-    learn,
-    situation,
-)
+from harness.bots import mistakes
+from harness.engine.asking import BAD_ANSWER, ENDLESS, FINISHED, UNKNOWN, Seated, fill_lookup, situation
 from harness.engine.counts import TALLY, WINNER, round_tally, rounds_in
 from harness.engine.table import opener_of, order_of
 from harness.game import dice, moves, packed
-from harness.game.cups import CUP_DICE, PACKED_FACES, count_matches
+from harness.game.cups import CUP_DICE, CUPS, PACKED_FACES, count_matches
 from harness.game.position import (
     Position,
     next_player,
@@ -33,9 +23,11 @@ from harness.game.position import (
     starting_position,
     verdict,
 )
-from harness.game.rules import MAX_DICE, MAX_SEATS, Rules
+from harness.game.rules import MAX_DICE, MAX_SEATS
+from harness.game.state import MAX_ROUNDS
+from harness.game.switches import Switches
 from harness.support.jit import inline, kernel
-from harness.support.structs import Bytes, Int32s, Ints, Struct
+from harness.support.structs import Bytes, Floats, Int32s, Ints, Struct
 
 LANES = 256
 CHAIRS = MAX_SEATS * LANES  # A chair is one seat of one lane: seat * LANES + lane.
@@ -66,9 +58,24 @@ class Lanes(Struct):
     queue: Annotated[Int32s, LANES]  # A turn for each lane that is still bidding.
     move: Annotated[Bytes, LANES]  # The answer to each turn in the queue.
     calls: Annotated[Ints, LANES]  # The endings so far, from the last place down.
-    table_start: Annotated[Int32s, CHAIRS]
-    row: Annotated[Int32s, CHAIRS]  # The chair's table entry when no bid stands.
+    lookup_start: Annotated[Int32s, CHAIRS]
+    row: Annotated[Int32s, CHAIRS]  # The chair's place in the lookups when no bid stands.
     next_turn: Annotated[Int32s, CHAIRS]  # The turn that follows a bid from the chair, less the bid.
+
+
+class Slips(Struct):
+    """The further columns of a table whose bots bluff or blunder."""
+
+    key: Annotated[Ints, LANES]
+    bluff: Annotated[Floats, CHAIRS]
+    blunder: Annotated[Floats, CHAIRS]
+    # The rest are by place in the queue.
+    turn_key: Annotated[Ints, LANES]
+    turn_number: Annotated[Ints, LANES]
+    turn_bluff: Annotated[Floats, LANES]
+    turn_blunder: Annotated[Floats, LANES]
+    is_slip: Annotated[Bytes, LANES]
+    queue: Annotated[Int32s, LANES]
 
 
 # A turn packs the last bidder, the chair to move and the standing bid.
@@ -113,7 +120,7 @@ def _link_chairs(lanes: Lanes, lane: int, seats: int) -> None:
 
 
 @inline
-def _deal(rules: Rules, lanes: Lanes, hands: Ints, width: int, seats: int) -> None:
+def _deal(rules: Switches, lanes: Lanes, hands: Ints, width: int, seats: int) -> None:
     for lane in range(width):
         held, palifico = lanes.held[lane], lanes.palifico[lane] != 0
         calza_allowed = moves.round_allows_calza(rules, palifico, players_left(held))
@@ -131,19 +138,43 @@ def _deal(rules: Rules, lanes: Lanes, hands: Ints, width: int, seats: int) -> No
         for lane in range(width):
             chair, hand = seat * LANES + lane, lanes.hand[lane]
             lanes.faces[lane] += hand >> 32
-            lanes.row[chair] = lanes.table_start[chair] + lanes.setting[lane] + (hand & 2**32 - 1)
+            lanes.row[chair] = lanes.lookup_start[chair] + lanes.setting[lane] + (hand & 2**32 - 1)
 
 
 @inline
-def _look_up_moves(lanes: Lanes, tables: Bytes, stride: int, start: int, stop: int) -> int:
-    """Find the move for each queued turn from `start`. Halt at a gap in the tables, and say where."""
+def _look_up_moves(lanes: Lanes, lookups: Bytes, stride: int, start: int, stop: int) -> int:
+    """Find the move for each queued turn from `start`. Halt at a gap in the lookups, and say where."""
     for index in range(start, stop):
         turn = lanes.queue[np.uint64(index)]
-        move = tables[np.uint64(lanes.row[_chair(turn)] + _standing(turn) * stride)]
+        move = lookups[np.uint64(lanes.row[_chair(turn)] + _standing(turn) * stride)]
         if move == UNKNOWN:
             return index
         lanes.move[np.uint64(index)] = move
     return stop
+
+
+@inline
+def _make_mistakes(rules: Switches, lanes: Lanes, slips: Slips, bids: int, bidding: int) -> None:
+    for index in range(bidding):
+        chair = _chair(lanes.queue[index])
+        slips.turn_key[index], slips.turn_number[index] = slips.key[chair % LANES], lanes.tally[chair % LANES]
+        slips.turn_bluff[index], slips.turn_blunder[index] = slips.bluff[chair], slips.blunder[chair]
+    for index in range(bidding):
+        key = mistakes.turn_key(slips.turn_key[index], rounds_in(slips.turn_number[index]), bids)
+        is_bluff = mistakes.is_bluff(slips.turn_bluff[index], lanes.move[index], key)
+        slips.turn_key[index] = key
+        slips.is_slip[index] = is_bluff | mistakes.is_blunder(slips.turn_blunder[index], key)
+    for place in range(_queue_flagged(slips.is_slip, slips.queue, bidding)):
+        index = slips.queue[place] & LANES - 1
+        turn = lanes.queue[index]
+        chair, lane = _chair(turn), _chair(turn) % LANES
+        cup = (lanes.row[chair] - lanes.lookup_start[chair]) % CUPS
+        facing = mistakes.Facing(
+            cup, _standing(turn), packed.total(lanes.held[lane]), lanes.palifico[lane] != 0
+        )
+        chances = slips.turn_bluff[index], slips.turn_blunder[index]
+        move, key = int(lanes.move[index]), slips.turn_key[index]
+        lanes.move[index] = mistakes.with_mistakes(rules, chances, move, facing, key)
 
 
 @inline
@@ -161,48 +192,51 @@ def _make_moves(lanes: Lanes, bids: int, bidding: int) -> int:
 
 
 @inline
-def _settle(rules: Rules, lanes: Lanes, width: int) -> None:
+def _settle(rules: Switches, lanes: Lanes, width: int) -> None:
     for index in range(width):
         ending = lanes.calls[index]
         lanes.ending[_chair(ending) % LANES] = ending
     for lane in range(width):
         ending = lanes.ending[lane]
         bids, call, standing = ending >> 40, ending >> 32 & 255, _standing(ending)
-        position = Position(lanes.held[lane], lanes.had_one_die[lane], 0, lanes.palifico[lane] != 0)
-        count = count_matches(lanes.faces[lane], moves.face_of(standing), position.palifico)
+        held, palifico = lanes.held[lane], lanes.palifico[lane] != 0
+        count = count_matches(rules, lanes.faces[lane], moves.face_of(standing), palifico)
         surplus = count - moves.quantity_of(standing)
-        seat, change = verdict(rules, position.held, _chair(ending) // LANES, _bidder(ending), call, surplus)
-        position = position_after(rules, position, seat, change)
-        _store_position(lanes, lane, position)
+        seat, held_after = verdict(rules, held, _chair(ending) // LANES, _bidder(ending), call, surplus)
+        _store_position(lanes, lane, position_after(rules, lanes.had_one_die[lane], seat, held_after))
         lanes.tally[lane] += round_tally(call, surplus, bids)
-        lanes.flagged[lane] = position.opener != seat or rounds_in(lanes.tally[lane]) == MAX_ROUNDS
+        is_anyone_out = packed.nonzero(held_after) != packed.nonzero(held)
+        lanes.flagged[lane] = is_anyone_out | (rounds_in(lanes.tally[lane]) == MAX_ROUNDS)
 
 
 @inline
-def _queue_flagged(lanes: Lanes, width: int) -> int:
+def _queue_flagged(flags: Bytes, queue: Int32s, width: int) -> int:
     length = 0
-    for lane in range(width):
-        lanes.queue[np.uint64(length)] = lane
-        length += lanes.flagged[lane]
+    for index in range(width):
+        queue[np.uint64(length)] = index
+        length += flags[index]
     return length
 
 
 @kernel
 def play_in_lanes(
-    rules: Rules,
-    desk: Desk,
-    players: list[Player],
-    tables: Bytes,
+    seated: Seated,
+    lookups: Bytes,
     orders: Ints,
     seed: int,
     first_game: int,
     outcomes: Ints,
+    rules: Switches,
     lanes: Lanes,
+    slips: Slips | None,
     hands: Ints,
 ) -> int:
-    """Fill `outcomes` [game, WINNER or TALLY] with consecutive games, and say how that ended."""
-    games, seats = len(outcomes), len(players)
-    width, stride = min(games, LANES), bid_stride(rules, seats)
+    """Fill zeroed `outcomes` [game, WINNER or TALLY] with consecutive games, and say how that ended.
+
+    Without `slips`, the code for mistakes is not even compiled.
+    """
+    games, seats, stride = len(outcomes), seated.seats, seated.bid_stride
+    width = min(games, LANES)
 
     def start_game(lane: int, index: int) -> None:
         lanes.game[lane], lanes.tally[lane] = index, 0
@@ -210,18 +244,20 @@ def play_in_lanes(
         _store_position(lanes, lane, starting_position(rules, seats, opener_of(first_game + index, seats)))
         order = lanes.order[lane] = order_of(first_game + index, seats, len(orders))
         for seat in range(seats):
-            lanes.table_start[seat * LANES + lane] = players[orders[order, seat]].table_start
+            player, chair = seated.players[orders[order, seat]], seat * LANES + lane
+            lanes.lookup_start[chair] = player.lookup_start
+            if slips is not None:
+                slips.bluff[chair], slips.blunder[chair] = player.bluff, player.blunder
+        if slips is not None:
+            slips.key[lane] = mistakes.mistakes_key(lanes.key[lane])
 
     def fill_gap(turn: int) -> bool:
         seat, lane = divmod(_chair(turn), LANES)
         row, entrant = lanes.row[_chair(turn)], orders[lanes.order[lane], seat]
-        desk.game = first_game + lanes.game[lane]
-        move = learn(rules, desk, players, entrant, row - players[entrant].table_start, _standing(turn))
-        tables[row + _standing(turn) * stride] = move
-        return move != UNKNOWN
+        seated.question.game = first_game + lanes.game[lane]
+        facing = row - seated.players[entrant].lookup_start
+        return fill_lookup(seated, lookups, entrant, facing, _standing(turn)) != UNKNOWN
 
-    for index in range(games):
-        outcomes[index, TALLY] = 0
     for lane in range(width):
         start_game(lane, lane)
         _link_chairs(lanes, lane, seats)
@@ -231,15 +267,17 @@ def play_in_lanes(
 
         bidding, bids = width, 0
         while bidding:
-            index = _look_up_moves(lanes, tables, stride, 0, bidding)
+            index = _look_up_moves(lanes, lookups, stride, 0, bidding)
             while index < bidding:
                 if not fill_gap(lanes.queue[index]):
                     return BAD_ANSWER
-                index = _look_up_moves(lanes, tables, stride, index, bidding)
+                index = _look_up_moves(lanes, lookups, stride, index, bidding)
+            if slips is not None:
+                _make_mistakes(rules, lanes, slips, bids, bidding)
             bidding, bids = _make_moves(lanes, bids, bidding), bids + 1
 
         _settle(rules, lanes, width)
-        for place in range(_queue_flagged(lanes, width)):
+        for place in range(_queue_flagged(lanes.flagged, lanes.queue, width)):
             lane = lanes.queue[place] % LANES
             index = lanes.game[lane]
             if players_left(lanes.held[lane]) == 1:
@@ -250,7 +288,7 @@ def play_in_lanes(
                 start_game(lane, started if started < games else index)
                 started += 1
             elif rounds_in(lanes.tally[lane]) == MAX_ROUNDS:
-                desk.game = first_game + index
+                seated.question.game = first_game + index
                 return ENDLESS
             _link_chairs(lanes, lane, seats)
     return FINISHED

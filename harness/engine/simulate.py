@@ -1,33 +1,38 @@
-"""Playing a range of a table's games, on whichever loop suits its bots."""
+"""Playing a range of a table's games, on whichever loop suits its bots and rules."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from harness.bots.entry import RAISED
-from harness.bots.views import MAX_ROUNDS
 from harness.engine import faults
-from harness.engine.asking import BAD_ANSWER, ENDLESS
-from harness.engine.counts import Counts
-from harness.engine.lanes import HANDS, play_in_lanes
-from harness.engine.machine import Round
+from harness.engine.asking import BAD_ANSWER, ENDLESS, WAITING
+from harness.engine.counts import TALLY, Counts
+from harness.engine.flight import Flight
+from harness.engine.lanes import HANDS, Slips, play_in_lanes
 from harness.engine.table import Table
-from harness.engine.turns import LOG_FULL, play_by_turns
-from harness.engine.workspace import Workspace, borrowed_workspace
+from harness.engine.workspace import Workspace, workspace_for
+from harness.game.state import MAX_ROUNDS, Round
+from harness.game.switches import switch_values
 from harness.support.errors import BotError
 from harness.support.structs import Ints
 
 MAX_GAMES = 10**11
-_USUAL_ROUNDS_A_SEAT = 8
+_GAMES_IN_FLIGHT = 512  # For runners that answer many questions at once.
 
 
 @dataclass(frozen=True)
 class Played:
-    """Consecutive games. If a bot stopped them, the outcomes are incomplete and the log ends at the fault."""
+    """Consecutive games. If a bot stopped them, only the first few are `finished`."""
 
     outcomes: Ints  # [game, WINNER or TALLY]
-    log: list[Round]
+    log: list[Round]  # By game and round, with the round in which a fault came.
     fault: BotError | None
+
+    @property
+    def finished(self) -> int:
+        return int(np.argmin(np.append(self.outcomes[:, TALLY] != 0, False)))
 
 
 def count_games(table: Table, seed: int, games: range) -> Counts:
@@ -38,50 +43,72 @@ def count_games(table: Table, seed: int, games: range) -> Counts:
 
 
 def play_games(table: Table, seed: int, games: range, *, logged: bool = False) -> Played:
-    outcomes = np.empty((len(games), 2), np.int64)
-    with borrowed_workspace() as workspace:
-        arguments = (*workspace.lay(table), table.orders, seed, games.start, outcomes)
-
-        def run() -> tuple[int, list[Round]]:
-            if not logged and all(bot.is_table for bot in table.bots):
-                return play_in_lanes(*arguments, workspace.lanes, HANDS), []
-            capacity = len(games) * table.seats * _USUAL_ROUNDS_A_SEAT if logged else 1
-            while True:
-                log = Round.array(capacity)
-                status, rounds = play_by_turns(*arguments, workspace.views, log)
-                if status != LOG_FULL:
-                    return status, log[: rounds if logged else 0]
-                capacity *= 4
-
-        try:
-            status, log = faults.watched(table, workspace, run)
-        except faults.StuckError:
-            raise faults.fault(table, workspace, None, _replay_advice(table, workspace, seed)) from None
-        return Played(outcomes, log, _explain(status, table, workspace, seed))
+    outcomes = np.zeros((len(games), 2), np.int64)
+    with workspace_for(table) as workspace:
+        if logged or table.rules.calza_by == "anyone" or not all(bot.is_narrow for bot in table.bots):
+            is_batched = not all(runner.address for runner in workspace.runners)
+            width = min(len(games), _GAMES_IN_FLIGHT) if is_batched else 1
+            played = _in_flight(Flight(workspace, seed, games, outcomes, width, logged=logged), logged)
+        else:
+            played = _in_lanes(workspace, seed, games, outcomes)
+        faults.refuse_varying_answers(workspace)
+        return played
 
 
-def _explain(status: int, table: Table, workspace: Workspace, seed: int) -> BotError | None:
-    desk = workspace.desk
+def _in_lanes(workspace: Workspace, seed: int, games: range, outcomes: Ints) -> Played:
+    table = workspace.table
+    slips = None if all(bot.is_lookup for bot in table.bots) else Slips.new()
+    arguments = workspace.seated, workspace.lookups, table.orders, seed, games.start, outcomes
+    status = faults.watched(
+        workspace,
+        lambda: play_in_lanes(*arguments, switch_values(table.rules), workspace.lanes, slips, HANDS),
+        seed,
+    )
+    return Played(outcomes, Round.array(0), explain(status, workspace, seed))
+
+
+def _in_flight(flight: Flight, logged: bool) -> Played:
+    status = faults.watched(flight.workspace, lambda: fly(flight), flight.seed)
+    unfinished = [np.array([flight.asked_slot.game.round])] * (logged and status == BAD_ANSWER)
+    log: Any = np.concatenate([Round.array(0), *flight.log, *unfinished], dtype=Round.layout)
+    if len(flight.slots) > 1:
+        log = log[np.argsort(log["game"], kind="stable")]
+    return Played(flight.outcomes, log, explain(status, flight.workspace, flight.seed, flight))
+
+
+def fly(flight: Flight, own_entrant: int | None = None) -> int:
+    """Advance, with runners answering for their bots, until only the caller's own entrant is waited for."""
+    outside = {
+        entrant: runner
+        for entrant, runner in enumerate(flight.workspace.runners)
+        if not runner.address and entrant != own_entrant
+    }
+    while (status := flight.advance()) == WAITING:
+        waiting = {entrant: slots for entrant in outside if len(slots := flight.waiting_for(entrant))}
+        if not waiting:
+            break
+        for entrant, slots in waiting.items():
+            outside[entrant].answer(flight, slots)
+    return status
+
+
+def explain(status: int, workspace: Workspace, seed: int, flight: Flight | None = None) -> BotError | None:
+    table, question = workspace.table, workspace.seated.question
     if status == ENDLESS:
         names = ", ".join(dict.fromkeys(bot.name for bot in table.bots))
         return BotError(
             f"a game of {names} had not ended after {MAX_ROUNDS} rounds, kept going by right calzas."
-            + _replay_advice(table, workspace, seed)
+            + faults.replay_advice(workspace, seed)
         )
     if status != BAD_ANSWER:
         return None
-    bot = table.bots[desk.entrant]
-    what = faults.describe_answer(table, workspace)
-    if desk.answer == RAISED and not bot.is_narrow and not bot.strategy.python:
+    view = flight.asked_view if flight else workspace.asked_view
+    what = faults.describe_answer(workspace, view)
+    if what is None and question.answer == RAISED:
         # Compiled exceptions carry no line. The bot's memory matters, so the whole game is played again.
-        in_python = table.with_python(desk.entrant)
-        with borrowed_workspace() as second:
-            outcomes = np.empty((1, 2), np.int64)
-            arguments = (*second.lay(in_python), table.orders, seed, desk.game, outcomes)
-            if play_by_turns(*arguments, second.views, Round.array(1))[0] == BAD_ANSWER:
-                what = faults.describe_answer(in_python, second)
-    return faults.fault(table, workspace, what, _replay_advice(table, workspace, seed))
-
-
-def _replay_advice(table: Table, workspace: Workspace, seed: int) -> str:
-    return f" To see the game: {table.replay_command(seed, workspace.desk.game)}"
+        with workspace_for(table.with_python(question.entrant)) as second:
+            games = range(question.game, question.game + 1)
+            again = Flight(second, seed, games, np.zeros((1, 2), np.int64), 1, logged=False)
+            if faults.watched(second, lambda: fly(again), seed) == BAD_ANSWER:
+                what = faults.describe_answer(second, view)
+    return faults.fault(workspace, what or "raised an exception", view, seed)

@@ -1,7 +1,6 @@
 """A table: who plays, under which rules, in which seats."""
 
 import itertools
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -15,10 +14,10 @@ from harness.game.rules import MAX_SEATS, MIN_SEATS, Rules
 from harness.support.errors import InputError
 from harness.support.jit import inline
 from harness.support.structs import Ints
-from harness.support.text import choose
+from harness.support.text import choose, command_line
 
 # Raise this whenever the counts for a seed change. A test of fixed counts guards it.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 SEATINGS = ("all", "fixed")
 
 
@@ -27,7 +26,7 @@ class Table:
     """Bots are "entrants", numbered as given. Each order of the seating puts one in each seat."""
 
     bots: tuple[Bot, ...]
-    fingerprints: tuple[str, ...]  # Of each bot's code, when the table was laid.
+    fingerprints: tuple[str, ...]  # Of each bot's code, when the table was made.
     rules: Rules
     seating: str = "fixed"
 
@@ -59,7 +58,7 @@ class Table:
     @property
     def engine_version(self) -> int:
         """The oldest engine that gave this table the counts that it has now."""
-        return ENGINE_VERSION
+        return ENGINE_VERSION if any(bot.blunder for bot in self.bots) else 1
 
     def identity(self, entrant: int) -> tuple[object, ...]:
         """Equal for entrants that play alike."""
@@ -79,7 +78,7 @@ class Table:
         words = ["perudo", "replay", *(bot.spec for bot in self.bots), "--game", game, "--seed", seed]
         words += ["--rules", self.rules.name, "--dice", self.rules.dice, "--seating", self.seating]
         words += ["--python"] * any(bot.strategy.python for bot in self.bots)
-        return shlex.join(map(str, words))
+        return command_line(words)
 
 
 @cache

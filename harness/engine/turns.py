@@ -1,108 +1,146 @@
-"""The general game loop: one game at a time, for any bots, with an optional log of every round."""
+"""The general game loop: it steps games for any bots, and can log every round.
 
-from harness.bots.interface import Bot
-from harness.bots.mistakes import with_mistakes
-from harness.bots.views import MAX_ROUNDS, FullView
-from harness.engine import machine
+Each slot plays its own games in turn. A slot pauses when it needs an answer from outside the kernel, so
+that the questions of many slots can be answered together.
+"""
+
+from typing import Any
+
+from harness.bots import mistakes, showing
+from harness.bots.entry import RAISED
+from harness.bots.views import FullView
 from harness.engine.asking import (
     BAD_ANSWER,
     ENDLESS,
     FINISHED,
+    LOG_FULL,
+    UNANSWERED,
     UNKNOWN,
-    Desk,
-    Player,
+    WAITING,
+    Seated,
     ask,
     look_up,
     situation,
 )
 from harness.engine.counts import TALLY, WINNER, round_tally
-from harness.engine.machine import Round
 from harness.engine.table import opener_of, order_of
-from harness.game import dice, moves, packed
-from harness.game.position import players_left, starting_position
-from harness.game.rules import MAX_SEATS, Rules
+from harness.game import dice, packed, state
+from harness.game.state import MAX_ROUNDS, NOBODY, Game, Round
 from harness.support.jit import inline, kernel
-from harness.support.structs import Bytes, Ints
+from harness.support.structs import Bytes, Ints, Struct
 
-LOG_FULL = -1
-_MISTAKES_STREAM = MAX_SEATS  # The streams below it are the seats' own.
+
+class Slot(Struct):
+    next_game: int  # It plays from this game up to `stop`, leaving those between to the other slots.
+    stop: int
+    is_playing: bool
+    entrant: int  # Whom it is waiting for, or NOBODY.
+    answer: int  # From that entrant, or UNANSWERED.
+    key: int
+    order: int
+    tally: int
+    game: Game
 
 
 @inline
-def after_mistakes(rules: Rules, round_: Round, bot: Player | Bot, move: int, game_key: int) -> int:
-    if bot.bluff == 0 and bot.blunder == 0:
+def after_mistakes(game: Game, bot: Any, move: int, game_key: int) -> int:
+    round_ = game.round
+    if (bot.bluff == 0 and bot.blunder == 0) or state.is_out_of_turn(round_):
         return move
-    turn = round_.number * (moves.MAX_BIDS + 1) + round_.bid_count
-    key = dice.draw(dice.stream_key(game_key, _MISTAKES_STREAM), turn)
-    cup, total = round_.cups[round_.mover], packed.total(round_.held)
-    return with_mistakes(rules, bot, move, cup, round_.standing, total, round_.palifico, key)
+    key = mistakes.turn_key(mistakes.mistakes_key(game_key), round_.number, round_.bid_count)
+    facing = mistakes.Facing(
+        round_.cups[round_.mover], round_.standing, packed.total(round_.held), round_.palifico
+    )
+    return mistakes.with_mistakes(game.rules, (bot.bluff, bot.blunder), move, facing, key)
+
+
+@inline
+def _begin_game(seated: Seated, orders: Ints, seed: int, slot: Slot, views: list[FullView]) -> None:
+    number, seats = slot.next_game, seated.seats
+    slot.game.round.game, slot.is_playing, slot.tally = number, True, 0
+    slot.key, slot.order = dice.game_key(seed, number), order_of(number, seats, len(orders))
+    for seat in range(seats):
+        view = seated.players[orders[slot.order, seat]].view_index
+        if view >= 0:
+            showing.begin_view(views[view], dice.stream_key(slot.key, seat))
+    state.start(slot.game, seated.rules, seats, opener_of(number, seats))
+    state.deal(slot.game, slot.key)
+
+
+@inline
+def _answer_of(seated: Seated, lookups: Bytes, slot: Slot, views: list[FullView], entrant: int) -> int:
+    """A legal move, or UNKNOWN."""
+    player, question, round_ = seated.players[entrant], seated.question, slot.game.round
+    if player.is_narrow:
+        cup = round_.cups[round_.asked]
+        facing = situation(cup, state.unseen(round_), round_.palifico, round_.calza_allowed)
+        return look_up(seated, lookups, entrant, facing, round_.standing)
+    if player.address:
+        showing.show_turn(slot.game, views[player.view_index])
+        ask(seated, entrant, views[player.view_index])
+    else:
+        question.entrant, question.answer, slot.answer = entrant, slot.answer, UNANSWERED
+    return question.answer if state.allows(slot.game, question.answer) else UNKNOWN
+
+
+@inline
+def _begin_next_round(seated: Seated, orders: Ints, slot: Slot, views: list[FullView]) -> None:
+    round_, seats = slot.game.round, seated.seats
+    for seat in range(seats):
+        view = seated.players[orders[slot.order, seat]].view_index
+        if view >= 0 and packed.get(round_.held_after, seat):
+            showing.show_reveal(round_, seats, views[view])
+    state.next_round(slot.game)
+    state.deal(slot.game, slot.key)
 
 
 @kernel
 def play_by_turns(
-    rules: Rules,
-    desk: Desk,
-    players: list[Player],
-    tables: Bytes,
+    seated: Seated,
+    lookups: Bytes,
     orders: Ints,
     seed: int,
     first_game: int,
     outcomes: Ints,
+    slots: list[Slot],
     views: list[FullView],
     log: list[Round],
 ) -> tuple[int, int]:
-    """Fill `outcomes` as `play_in_lanes` does. Return how that ended, and the rounds played.
+    """Play every slot as far as it can go. Return why that was, and the rounds written to `log`, if any.
 
-    Each round is played in the next slot of `log`, or over and over in a log of one slot.
+    A game's WINNER and TALLY go to its row of `outcomes`, counted from `first_game` and wrapping round.
     """
-    seats, rounds_played = len(players), 0
+    question, status, logged = seated.question, FINISHED, 0
+    views_a_slot = len(views) // len(slots)
 
-    def choose_move(round_: Round, entrant: int) -> int:
-        if players[entrant].is_narrow:
-            cup, unseen = round_.cups[round_.mover], machine.unseen_by_mover(round_)
-            facing = situation(cup, unseen, round_.palifico, round_.calza_allowed)
-            return look_up(rules, desk, players, tables, entrant, facing, round_.standing)
-        machine.show_turn(rules, round_, seats, views[entrant])
-        move = ask(desk, players, entrant, views[entrant])
-        return move if machine.allows(rules, round_, move) else UNKNOWN
-
-    for index in range(len(outcomes)):
-        game = desk.game = first_game + index
-        key, order = dice.game_key(seed, game), order_of(game, seats, len(orders))
-        for seat in range(seats):
-            if not players[orders[order, seat]].is_narrow:
-                machine.begin_view(views[orders[order, seat]], dice.stream_key(key, seat))
-        position, number, tally = starting_position(rules, seats, opener_of(game, seats)), 0, 0
-
-        while players_left(position.held) > 1:
-            if number == MAX_ROUNDS:
-                return ENDLESS, rounds_played
-            if 1 < len(log) <= rounds_played:
-                return LOG_FULL, rounds_played
-            round_ = log[min(rounds_played, len(log) - 1)]
-            round_.game = game
-            machine.open_round(rules, round_, number, position)
-            for seat in range(MAX_SEATS):
-                roll = dice.roll(dice.round_bits(key, number, seat), seat, packed.get(position.held, seat))
-                round_.cups[seat] = dice.CUP_OF_ROLL[roll]
-            rounds_played += 1
-
-            while True:
-                entrant = orders[order, round_.mover]
-                move = choose_move(round_, entrant)
-                if move == UNKNOWN:
-                    return BAD_ANSWER, rounds_played
-                move = after_mistakes(rules, round_, players[entrant], move, key)
-                if not moves.is_bid(move):
-                    break
-                machine.place_bid(round_, move)
-
-            position = machine.settle(rules, round_, position, move)
-            tally += round_tally(move, machine.surplus_of(round_), round_.bid_count)
-            number += 1
-            for entrant in range(seats):
-                if not players[entrant].is_narrow:
-                    machine.show_reveal(round_, views[entrant])
-
-        outcomes[index, WINNER], outcomes[index, TALLY] = orders[order, position.opener], tally
-    return FINISHED, rounds_played
+    for index in range(len(slots)):
+        slot, own_views = slots[index], views[index * views_a_slot :]
+        round_, slot.entrant, question.slot = slot.game.round, NOBODY, index
+        while slot.is_playing or slot.next_game < slot.stop:
+            if not slot.is_playing:
+                _begin_game(seated, orders, seed, slot, own_views)
+                slot.next_game += len(slots)
+            question.game, entrant = round_.game, orders[slot.order, round_.asked]
+            if 0 < len(log) == logged:
+                return LOG_FULL, logged
+            if round_.number == MAX_ROUNDS:
+                return ENDLESS, logged
+            if not seated.players[entrant].address and slot.answer == UNANSWERED:
+                slot.entrant, status = entrant, WAITING
+                break
+            move = _answer_of(seated, lookups, slot, own_views, entrant)
+            if move == UNKNOWN and (question.answer == RAISED or not state.is_out_of_turn(round_)):
+                return BAD_ANSWER, logged
+            state.step(slot.game, after_mistakes(slot.game, seated.players[entrant], move, slot.key))
+            if round_.call:
+                if len(log):
+                    log[logged] = round_
+                    logged += 1
+                slot.tally += round_tally(round_.call, state.surplus(round_), round_.bid_count)
+                winner = state.winner(slot.game)
+                if winner == NOBODY:
+                    _begin_next_round(seated, orders, slot, own_views)
+                else:
+                    row, slot.is_playing = (round_.game - first_game) % len(outcomes), False
+                    outcomes[row, WINNER], outcomes[row, TALLY] = orders[slot.order, winner], slot.tally
+    return status, logged

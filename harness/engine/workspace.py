@@ -1,73 +1,94 @@
-"""The memory that one worker plays in, kept between batches so that lookup tables stay filled."""
+"""The memory that one worker plays in, kept between batches so that lookups stay filled."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from harness.bots.entry import Entry, entry_of
-from harness.bots.views import FullView
-from harness.engine.asking import UNKNOWN, Desk, Player, table_size
+from harness.bots.views import FullView, NarrowView
+from harness.engine.asking import UNKNOWN, Seated, bid_stride, lookup_size
 from harness.engine.lanes import Lanes
+from harness.engine.runners import Runner, runner_of
 from harness.engine.table import Table
 from harness.game.rules import MAX_SEATS, Rules
-from harness.support.structs import Bytes
+from harness.game.switches import switches_of
 
-_SLOT_BYTES = table_size(Rules(), MAX_SEATS)
+_SHELF_BYTES = lookup_size(Rules(), MAX_SEATS)
 
 
 class Workspace:
+    table: Table
+
     def __init__(self) -> None:
-        self.desk = Desk.new()
+        self.seated = Seated.new()
         self.lanes = Lanes.new()
-        self.entries: list[Entry] = []
-        self._tables = np.zeros(MAX_SEATS * _SLOT_BYTES, np.uint8)
+        self.lookups = np.zeros(MAX_SEATS * _SHELF_BYTES, np.uint8)
+        self.runners: list[Runner] = []
         self._owners: list[object] = [None] * MAX_SEATS
+        self._views = FullView.array(0)
+        self._views_a_game = 0
 
-    @cached_property
-    def views(self) -> list[FullView]:
-        return FullView.array(MAX_SEATS)
-
-    def lay(self, table: Table) -> tuple[Rules, Desk, list[Player], Bytes]:
-        """The arguments with which every kernel starts: rules, desk, players and lookup tables."""
-        self.entries = [entry_of(*each) for each in zip(table.bots, table.fingerprints, strict=True)]
+    def seat(self, table: Table) -> None:
+        """Make `seated` and `lookups` ready for this table's games."""
+        self.table, seated, self._views_a_game = table, self.seated, 0
+        self.runners = [runner_of(*each) for each in zip(table.bots, table.fingerprints, strict=True)]
+        seated.rules, seated.seats, seated.doubted_count = switches_of(table.rules), table.seats, 0
+        seated.bid_stride, seated.question.answer = bid_stride(table.rules, table.seats), UNKNOWN
         owners = [
             (fingerprint, bot.values, table.rules, table.seats) if bot.is_narrow else None
             for bot, fingerprint in zip(table.bots, table.fingerprints, strict=True)
         ]
-        players = Player.array(table.seats)
-        for player, bot, entry, owner in zip(players, table.bots, self.entries, owners, strict=True):
-            for index, (value, param) in enumerate(
-                zip(bot.values, bot.strategy.params.values(), strict=True)
-            ):
-                player.params.view(np.int64 if param.whole else np.float64)[index] = value
-            player.address, player.is_narrow = entry.address, bot.is_narrow
-            player.bluff, player.blunder = bot.bluff, bot.blunder
+        for player, bot, runner, owner in zip(seated.players, table.bots, self.runners, owners, strict=False):
+            strategy, params = bot.strategy, player.params
+            for index, (value, param) in enumerate(zip(bot.values, strategy.params.values(), strict=True)):
+                params.view(np.int64 if param.whole else np.float64)[index] = value
+            player.address, player.data = (
+                runner.address,
+                0 if strategy.data is None else strategy.data.location,
+            )
+            player.is_narrow, player.is_doubted = bot.is_narrow, not strategy.is_builtin
+            player.bluff, player.blunder, player.view_index = bot.bluff, bot.blunder, -1
             if owner is not None:
-                player.table_start = self._shelve(owner, owners, table_size(table.rules, table.seats))
-        return table.rules, self.desk, players, self._tables
+                player.lookup_start = self._shelve(owner, owners, lookup_size(table.rules, table.seats))
+            elif runner.address:
+                player.view_index, self._views_a_game = self._views_a_game, self._views_a_game + 1
+
+    def views(self, games: int) -> list[FullView]:
+        """The full views for so many games in flight."""
+        if len(self._views) < games * self._views_a_game:
+            self._views = FullView.sparse_array(games * self._views_a_game)
+        return self._views[: games * self._views_a_game]
+
+    @property
+    def asked_view(self) -> NarrowView:
+        """What the last bot to be called was shown."""
+        question = self.seated.question
+        player = self.seated.players[question.entrant]
+        if player.is_narrow:
+            return question.narrow_view
+        return self._views[question.slot * self._views_a_game + player.view_index]
 
     def _shelve(self, owner: object, needed: list[Any], size: int) -> int:
-        """Where `owner`'s lookup table starts. A new one replaces a table that is not needed now."""
+        """Where `owner`'s lookup starts. A new one replaces a lookup that is not needed now."""
         if owner not in self._owners:
-            slot = next(slot for slot, old in enumerate(self._owners) if old is None or old not in needed)
-            if self._owners[slot] is not None:
-                self._tables[slot * _SLOT_BYTES :][:size] = UNKNOWN
-            self._owners[slot] = owner
-        return self._owners.index(owner) * _SLOT_BYTES
+            shelf = next(shelf for shelf, old in enumerate(self._owners) if old is None or old not in needed)
+            if self._owners[shelf] is not None:
+                self.lookups[shelf * _SHELF_BYTES :][:size] = UNKNOWN
+            self._owners[shelf] = owner
+        return self._owners.index(owner) * _SHELF_BYTES
 
 
 _idle: list[Workspace] = []
 
 
 @contextmanager
-def borrowed_workspace() -> Iterator[Workspace]:
+def workspace_for(table: Table) -> Iterator[Workspace]:
     """A workspace for this thread alone. One that an error or an interrupt left mid-game is dropped."""
     try:
         workspace = _idle.pop()
     except IndexError:
         workspace = Workspace()
+    workspace.seat(table)
     yield workspace
     _idle.append(workspace)

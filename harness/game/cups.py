@@ -9,6 +9,7 @@ import numpy as np
 from harness.game import packed
 from harness.game.moves import aces_count_for
 from harness.game.rules import ACES, FACES, MAX_DICE
+from harness.game.switches import Switches
 from harness.support.jit import inline
 from harness.support.structs import Ints
 
@@ -24,6 +25,7 @@ _NUMBER = {dice: cup for cup, dice in enumerate(CUP_DICE)}
 FIRST_CUP = np.searchsorted([len(dice) for dice in CUP_DICE], np.arange(MAX_DICE + 2))
 # [cup, face]: the dice that show the face. Column 0 is empty, so that faces index themselves.
 SHOWING = np.array([[dice.count(face) for face in range(FACES + 1)] for dice in CUP_DICE])
+HELD = SHOWING.sum(axis=1)
 PACKED_FACES = np.array([sum(packed.unit(die - 1) for die in dice) for dice in CUP_DICE], np.int32)
 CUP_CHANCE = np.array(
     [
@@ -51,7 +53,7 @@ def cup_showing(showing: Ints) -> int:
 
 
 @inline
-def count_matches(faces: int, face: int, palifico: bool) -> int:
+def count_matches(rules: Switches, faces: int, face: int, palifico: bool) -> int:
     """How many dice match a bid on `face`, among one cup's `PACKED_FACES` or the sum of several."""
-    wild = packed.get(faces, ACES - 1) if aces_count_for(face, palifico) else 0
+    wild = packed.get(faces, ACES - 1) if aces_count_for(rules, face, palifico) else 0
     return packed.get(faces, face - 1) + wild

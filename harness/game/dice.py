@@ -64,7 +64,10 @@ def stream_key(key: int, stream: int) -> int:
     return draw(key, -1 - 2 * stream) ^ draw(key, -2 - 2 * stream)
 
 
-@kernel
+@inline
 def uniform(key: int, counter: int) -> float:
     """A number from 0 up to 1."""
-    return (draw(key, counter) & 2**53 - 1) / 2.0**53
+    return (draw(key, counter) & 2**53 - 1) * 2.0**-53
+
+
+compiled_uniform = kernel(uniform)  # For plain Python, where numpy warns of the arithmetic wrapping round.

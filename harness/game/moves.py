@@ -1,8 +1,7 @@
 """Moves, each of which fits a byte, and which of them are legal."""
 
-from typing import Any
-
 from harness.game.rules import ACES, FACES, MAX_TOTAL
+from harness.game.switches import Switches
 from harness.support.jit import inline
 
 NO_BID = 0
@@ -14,11 +13,16 @@ NEVER = 99  # The lowest quantity of a face that cannot be bid.
 
 
 @inline
+def code_of(quantity: int, face: int) -> int:
+    return 8 * quantity + face
+
+
+@inline
 def bid(quantity: int, face: int) -> int:
     """The move that claims at least `quantity` dice of `face`."""
     if not (1 <= quantity <= 2**32 and 1 <= face <= FACES):
         raise ValueError("a bid needs a quantity of at least 1 and a face from 1 to 6")
-    return 8 * quantity + face
+    return code_of(quantity, face)
 
 
 @inline
@@ -37,39 +41,68 @@ def is_bid(move: int) -> bool:
 
 
 @inline
-def aces_count_for(face: int, palifico: bool) -> bool:
-    """Whether ones are wild for a bid on `face`."""
-    return face != ACES and not palifico
+def aces_are_wild(rules: Switches, palifico: bool) -> bool:
+    return not (palifico | rules.aces_plain)
 
 
 @inline
-def lowest_raise(rules: Any, standing: int, face: int, palifico: bool) -> int:
+def aces_count_for(rules: Switches, face: int, palifico: bool) -> bool:
+    """Whether ones are wild for a bid on `face`."""
+    return (face != ACES) & aces_are_wild(rules, palifico)
+
+
+@inline
+def _rank(rules: Switches, face: int) -> int:
+    return FACES + 1 if face == ACES and rules.aces_wild_high else face
+
+
+@inline
+def rung(rules: Switches, quantity: int, face: int) -> int:
+    """A bid's place in an ordinary round's order of raises. Halved, q aces come just above 2q sixes."""
+    if rules.raises_face_first:
+        return _rank(rules, face) * (NEVER + 1) + quantity
+    if face == ACES and rules.aces_halved:
+        return code_of(2 * quantity, FACES + 1)
+    return code_of(quantity, _rank(rules, face))
+
+
+@inline
+def lowest_raise(rules: Switches, standing: int, face: int, palifico: bool, own_dice: int) -> int:
     """The least quantity of `face` that may follow the standing bid, were there dice enough."""
     quantity, standing_face = quantity_of(standing), face_of(standing)
     if standing == NO_BID:
         return 1 if face != ACES or palifico or rules.open_on_aces else NEVER
     if palifico:
-        return quantity + 1 if face == standing_face else NEVER
-    if standing_face == ACES:
+        may_switch = rules.palifico_face_one_die and own_dice == 1
+        return quantity + (face <= standing_face) if may_switch or face == standing_face else NEVER
+    if rules.aces_halved and standing_face == ACES:
         return quantity + 1 if face == ACES else 2 * quantity + 1
-    if face == ACES:
-        return (quantity + 1) // 2
-    return quantity if face > standing_face else quantity + 1
+    if rules.aces_halved and face == ACES:
+        return (quantity + 1) >> 1
+    is_higher = _rank(rules, face) > _rank(rules, standing_face)
+    if rules.raises_quantity_first or face == standing_face:
+        return quantity + (not is_higher)
+    return (1 if rules.raises_face_first else quantity) if is_higher else NEVER
 
 
 @inline
-def round_allows_calza(rules: Any, palifico: bool, players: int) -> bool:
+def round_allows_calza(rules: Switches, palifico: bool, players: int) -> bool:
     return bool(
-        rules.calza and (rules.calza_in_palifico or not palifico) and (rules.calza_heads_up or players > 2)
+        rules.calza & (rules.calza_in_palifico | (not palifico)) & (rules.calza_heads_up | (players > 2))
     )
 
 
 @inline
-def is_legal(rules: Any, move: int, standing: int, total: int, palifico: bool, calza_allowed: bool) -> bool:
+def may_call(call: int, standing: int, calza_allowed: bool) -> bool:
+    return standing != NO_BID and (call == DUDO or calza_allowed)
+
+
+@inline
+def is_legal(
+    rules: Switches, move: int, standing: int, own_dice: int, total: int, palifico: bool, calza_allowed: bool
+) -> bool:
     """Whether any integer is a legal move, with `total` dice on the table."""
-    if move == DUDO:
-        return standing != NO_BID
-    if move == CALZA:
-        return standing != NO_BID and calza_allowed
-    face = face_of(move)
-    return 1 <= face <= FACES and lowest_raise(rules, standing, face, palifico) <= quantity_of(move) <= total
+    if DUDO <= move <= CALZA:
+        return may_call(move, standing, calza_allowed)
+    face, quantity = face_of(move), quantity_of(move)
+    return 1 <= face <= FACES and lowest_raise(rules, standing, face, palifico, own_dice) <= quantity <= total

@@ -15,6 +15,11 @@ def unit(index: int) -> int:
 
 
 @inline
+def repeated(index: int, count: int) -> int:
+    return count << WIDTH * index
+
+
+@inline
 def get(counts: int, index: int) -> int:
     return counts >> WIDTH * index & _MASK
 
@@ -29,6 +34,12 @@ def total(counts: int) -> int:
 def nonzero(counts: int) -> int:
     """1 in each field that is not zero. The counts must be below 8."""
     return (counts | counts >> 1 | counts >> 2) & ONES
+
+
+@inline
+def equal_to_one(counts: int) -> int:
+    """1 in each field that is 1. The counts must be below 8."""
+    return counts & ~(counts >> 1 | counts >> 2) & ONES
 
 
 @inline

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.game import packed
 from harness.game.moves import CALZA, DUDO
-from harness.game.rules import Rules
+from harness.game.switches import Switches
 from harness.support.jit import inline
 
 
@@ -19,7 +19,7 @@ class Position(NamedTuple):
 
 
 @inline
-def starting_position(rules: Rules, seats: int, opener: int) -> Position:
+def starting_position(rules: Switches, seats: int, opener: int) -> Position:
     everyone = packed.ONES & packed.unit(seats) - 1
     return Position(everyone * rules.dice, everyone if rules.dice == 1 else 0, opener, False)
 
@@ -35,18 +35,43 @@ def next_player(held: int, seat: int) -> int:
 
 
 @inline
-def verdict(rules: Rules, held: int, caller: int, bidder: int, call: int, surplus: int) -> tuple[int, int]:
-    """The seat that a call settles on, and the change in its dice. `surplus` is count minus quantity."""
-    if call == CALZA and surplus == 0:
-        return caller, 1 if packed.get(held, caller) < rules.dice else 0
-    return bidder if call == DUDO and surplus < 0 else caller, -1
+def calza_pays(rules: Switches, own_dice: int) -> bool:
+    """Whether a right calza would do anything for someone who holds so many dice."""
+    return bool(own_dice < rules.dice or not rules.calza_reward_regain)
 
 
 @inline
-def position_after(rules: Rules, position: Position, seat: int, change: int) -> Position:
+def allows_palifico(rules: Switches, players: int) -> bool:
+    return bool(rules.palifico & (rules.palifico_heads_up | (players > 2)))
+
+
+@inline
+def widest_gap(rules: Switches) -> int:
+    """A count that misses the bid by more than this costs no more."""
+    return 1 if rules.loss_one else int(rules.dice)
+
+
+@inline
+def verdict(rules: Switches, held: int, caller: int, bidder: int, call: int, surplus: int) -> tuple[int, int]:
+    """The seat that a call settles on, and each seat's dice after it. `surplus` is count minus quantity."""
+    seat = bidder if call == DUDO and surplus < 0 else caller
+    own, everyone = packed.get(held, seat), packed.nonzero(held)
+    if call == CALZA and surplus == 0:
+        if rules.calza_reward_regain:
+            return seat, held + (packed.unit(seat) if own < rules.dice else 0)
+        payers = packed.unit(bidder) if rules.calza_reward_bidder_pays else everyone - packed.unit(caller)
+        return seat, held - payers
+    if call == CALZA or rules.loss_one:
+        return seat, held - packed.unit(seat)
+    if surplus == 0 and rules.loss_bluff:
+        return seat, held - (everyone - packed.unit(bidder))
+    return seat, held - packed.repeated(seat, min(max(abs(surplus), 1), own))
+
+
+@inline
+def position_after(rules: Switches, had_one_die: int, seat: int, held: int) -> Position:
     """The next round's position, given a verdict. Once one player is left, its opener is the winner."""
-    held = position.held + change * packed.unit(seat)
-    first_time_on_one = packed.get(held, seat) == 1 and packed.get(position.had_one_die, seat) == 0
-    palifico = first_time_on_one and rules.palifico and (rules.palifico_heads_up or players_left(held) > 2)
-    had_one_die = position.had_one_die | (packed.unit(seat) if first_time_on_one else 0)
-    return Position(held, had_one_die, packed.first_nonzero_from(held, seat), palifico)
+    newly_on_one = packed.equal_to_one(held) & ~had_one_die
+    palifico = (newly_on_one != 0) & allows_palifico(rules, players_left(held))
+    opener = packed.first_nonzero_from(newly_on_one if palifico else held, seat)
+    return Position(held, had_one_die | newly_on_one, opener, palifico)

@@ -1,8 +1,7 @@
 """The rule switches and their presets."""
 
 from collections.abc import Mapping
-from enum import IntEnum
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from harness.support.errors import InputError
 from harness.support.text import check_range, choose, read_settings, read_switch
@@ -15,40 +14,15 @@ ACES = 1
 FACES = 6
 
 
-class Choice(IntEnum):
-    """A value of a house rule: a number to compiled code, and a word such as `wild-low` to people."""
-
-    def __str__(self) -> str:
-        return self.name.lower().replace("_", "-")
-
-    @classmethod
-    def read(cls, value: object, switch: str) -> Self:
-        spellings = {str(choice): choice for choice in cls}
-        return spellings[choose(str(value), spellings, f"value of {switch}")]
-
-
-class Aces(Choice):
-    HALVED, WILD_LOW, WILD_HIGH, PLAIN = range(4)
-
-
-class Raises(Choice):
-    QUANTITY_FIRST, NEVER_LOWER, FACE_FIRST = range(3)
-
-
-class PalificoFace(Choice):
-    LOCKED, ONE_DIE = range(2)
-
-
-class CalzaBy(Choice):
-    MOVER, ANYONE = range(2)
-
-
-class CalzaReward(Choice):
-    REGAIN, BIDDER_PAYS, OTHERS_PAY = range(3)
-
-
-class Loss(Choice):
-    ONE, DIFFERENCE, BLUFF = range(3)
+# Each house rule's values, with its default first.
+HOUSE_RULES = {
+    "aces": ("halved", "wild-low", "wild-high", "plain"),
+    "raises": ("quantity-first", "never-lower", "face-first"),
+    "palifico_face": ("locked", "one-die"),
+    "calza_by": ("mover", "anyone"),
+    "calza_reward": ("regain", "bidder-pays", "others-pay"),
+    "loss": ("one", "difference", "bluff"),
+}
 
 
 class Rules(NamedTuple):
@@ -61,12 +35,12 @@ class Rules(NamedTuple):
     calza_in_palifico: bool = True
     calza_heads_up: bool = True
     palifico_heads_up: bool = True
-    aces: Aces = Aces.HALVED
-    raises: Raises = Raises.QUANTITY_FIRST
-    palifico_face: PalificoFace = PalificoFace.LOCKED
-    calza_by: CalzaBy = CalzaBy.MOVER
-    calza_reward: CalzaReward = CalzaReward.REGAIN
-    loss: Loss = Loss.ONE
+    aces: str = HOUSE_RULES["aces"][0]
+    raises: str = HOUSE_RULES["raises"][0]
+    palifico_face: str = HOUSE_RULES["palifico_face"][0]
+    calza_by: str = HOUSE_RULES["calza_by"][0]
+    calza_reward: str = HOUSE_RULES["calza_reward"][0]
+    loss: str = HOUSE_RULES["loss"][0]
 
     @property
     def name(self) -> str:
@@ -75,17 +49,13 @@ class Rules(NamedTuple):
 
     @property
     def house_rules(self) -> dict[str, str]:
-        """The house rules that are not at their defaults, in words."""
-        return {
-            switch: str(value)
-            for switch in HOUSE_RULES
-            if (value := getattr(self, switch)) != self._field_defaults[switch]
-        }
+        """The house rules that are not at their defaults."""
+        chosen = {switch: getattr(self, switch) for switch in HOUSE_RULES}
+        return {switch: value for switch, value in chosen.items() if value != HOUSE_RULES[switch][0]}
 
     def to_dict(self) -> dict[str, Any]:
         """`name`, `dice` and every switch, as files hold them."""
-        values = {key: str(value) if key in HOUSE_RULES else value for key, value in self._asdict().items()}
-        return {"name": self.name, **values}
+        return {"name": self.name, **self._asdict()}
 
     def _spelled_from(self, preset: str) -> str:
         changes = ",".join(
@@ -97,9 +67,6 @@ class Rules(NamedTuple):
 
 
 SWITCHES = Rules._fields[1:]
-HOUSE_RULES: dict[str, type[Choice]] = {
-    switch: type(default) for switch, default in Rules._field_defaults.items() if isinstance(default, Choice)
-}
 PRESETS = {
     "perudo": Rules(),
     "classic": Rules(calza=False, palifico=False),
@@ -125,7 +92,7 @@ def read_rules(rules: RulesLike, dice: int | None = None) -> Rules:
         raise InputError(f"rules must be a name such as 'perudo', or a table of switches, not {rules!r}.")
     switches: list[Any] = [_read_value(getattr(rules, switch), switch) for switch in SWITCHES]
     rules = Rules(check_range("dice", rules.dice if dice is None else dice, 1, MAX_DICE), *switches)
-    if rules.aces == Aces.HALVED and rules.raises == Raises.FACE_FIRST:
+    if rules.aces == "halved" and rules.raises == "face-first":
         raise InputError(
             "with raises=face-first and halved aces, the bidding could go round for ever. "
             "Add aces=plain, aces=wild-low or aces=wild-high."
@@ -133,7 +100,7 @@ def read_rules(rules: RulesLike, dice: int | None = None) -> Rules:
     return rules
 
 
-def _read_value(value: Any, switch: str) -> bool | Choice:
+def _read_value(value: Any, switch: str) -> bool | str:
     if switch in HOUSE_RULES:
-        return HOUSE_RULES[switch].read(value, switch)
+        return choose(str(value), HOUSE_RULES[switch], f"value of {switch}")
     return bool(value) if value in (0, 1) else read_switch(value, switch)

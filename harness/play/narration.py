@@ -5,10 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from harness.engine.story import RoundStory, Turn
 from harness.game import moves, odds
 from harness.game.cups import PACKED_FACES, count_matches, cup_of
 from harness.game.notation import spell
+from harness.game.objections import house_rule_texts
+from harness.game.rules import Rules
+from harness.game.story import Outcome, RoundStory, Turn
+from harness.game.switches import switches_of
 from harness.play.grid import percent
 from harness.support.text import plural
 
@@ -22,14 +25,14 @@ def seat_names(names: Sequence[str]) -> list[str]:
     return [f"{name} {seat}" if uses[name] > 1 else name for seat, name in enumerate(short)]
 
 
-def _matches(dice: Sequence[int], face: int, palifico: bool) -> int:
-    return int(count_matches(PACKED_FACES[cup_of(dice)], face, palifico))
-
-
 class Narrator:
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, rules: Rules, names: Sequence[str]) -> None:
         self.names = names
+        self._rules, self._rule_texts = switches_of(rules), house_rule_texts(rules)
         self._width = max(map(len, names))
+
+    def house_rules(self) -> Iterator[Text]:
+        return (Text(f"House rule: {text}", "magenta") for text in self._rule_texts.values())
 
     def opening(self, rolls: Sequence[Sequence[int]], opener: int) -> Text:
         each = ", ".join(
@@ -40,8 +43,9 @@ class Narrator:
     def heading(self, story: RoundStory) -> Iterator[Text]:
         yield Text(f"\nRound {story.number}: {plural(story.total, 'die', 'dice')}", "bold")
         if story.palifico:
-            who = self.names[story.opener]
-            yield Text(f"Palifico ({who}): aces are not wild, and the face cannot change.", "bold magenta")
+            who, is_locked = self.names[story.opener], self._rules.palifico_face_locked
+            face = "the face cannot change" if is_locked else "only a player with one die may change the face"
+            yield Text(f"Palifico ({who}): aces are not wild, and {face}.", "bold magenta")
 
     def dice_counts(self, story: RoundStory) -> Text:
         return Text(
@@ -61,11 +65,12 @@ class Narrator:
         for turn in story.turns:
             standing = turn.move if moves.is_bid(turn.move) else standing
             cup, face = story.cups[turn.seat], moves.face_of(standing)
-            needed = moves.quantity_of(standing) - _matches(cup, face, story.palifico)
+            needed = moves.quantity_of(standing) - self._matches(cup, face, story.palifico)
             chance_of, word = (
                 (odds.p_exactly, "exact") if turn.move == moves.CALZA else (odds.p_at_least, "true")
             )
-            chance = chance_of(needed, story.total - len(cup), moves.aces_count_for(face, story.palifico))
+            wild = moves.aces_count_for(self._rules, face, story.palifico)
+            chance = chance_of(needed, story.total - len(cup), wild)
             line = self.turn(turn)
             line.pad_right(self._width + 24 - len(line))
             yield line.append(f" {percent(chance):>6} {word:5}  holding {' '.join(map(str, cup))}", "dim")
@@ -76,29 +81,38 @@ class Narrator:
         yield Text("Cups up:")
         for name, cup in self._cups(story):
             dice = (
-                (f"[{die}]", "bold cyan") if face and _matches([die], face, story.palifico) else f" {die} "
+                (f"[{die}]", "bold cyan")
+                if face and self._matches([die], face, story.palifico)
+                else f" {die} "
                 for die in cup
             )
             yield Text.assemble(f"  {name:{self._width}}  ", *dice)
         if story.outcome:
-            yield self._verdict(story, *story.outcome)
+            yield from self._verdict(story, story.outcome)
 
-    def _verdict(self, story: RoundStory, matches: int, seat: int, change: int) -> Text:
-        (bidder, standing), (_, call) = story.turns[-2:]
+    def _matches(self, dice: Sequence[int], face: int, palifico: bool) -> int:
+        return int(count_matches(self._rules, int(PACKED_FACES[cup_of(dice)]), face, palifico))
+
+    def _verdict(self, story: RoundStory, outcome: Outcome) -> Iterator[Text]:
+        (bidder, standing), (caller, call) = story.turns[-2:]
+        is_exact = outcome.matches == moves.quantity_of(standing)
         if call == moves.DUDO:
-            why = "the bid was false" if seat == bidder else "the bid was true"
+            why, switch = f"the bid was {'false' if outcome.settled_on == bidder else 'true'}", "loss"
         else:
-            why = "calza was wrong" if change < 0 else "calza was right"
-        left, name = len(story.cups[seat]) + change, self.names[seat]
-        result = {
-            -1: f"A die is lost by {name}",
-            0: f"No gain for {name}, on a full cup",
-            1: f"A die goes back to {name}",
-        }
-        remains = f" ({left} left)" if change and left else " (out)" if change else ""
-        return Text(
-            f"The count is {matches} against {spell(standing)}: {why}. {result[change]}{remains}.", "bold"
-        )
+            why, switch = ("calza was right", "calza_reward") if is_exact else ("calza was wrong", "")
+            seats_on = [(bidder + step) % len(story.cups) for step in range(1, len(story.cups))]
+            if caller != next(seat for seat in seats_on if story.cups[seat]):
+                why = why.replace("calza", "calza, called out of turn,")
+        results = [self._result(story, seat, change) for seat, change in enumerate(outcome.changes) if change]
+        result = " ".join(results) or f"No gain for {self.names[caller]}, on a full cup."
+        yield Text(f"The count is {outcome.matches} against {spell(standing)}: {why}. {result}", "bold")
+        if switch in self._rule_texts:
+            yield Text(f"House rule: {self._rule_texts[switch]}", "dim")
+
+    def _result(self, story: RoundStory, seat: int, change: int) -> str:
+        what = {1: "A die goes back to", -1: "A die is lost by"}.get(change, f"{-change} dice are lost by")
+        left = len(story.cups[seat]) + change
+        return f"{what} {self.names[seat]} ({f'{left} left' if left else 'out'})."
 
     def _cups(self, story: RoundStory, *, with_empty: bool = False) -> Iterator[tuple[str, tuple[int, ...]]]:
         return ((name, cup) for name, cup in zip(self.names, story.cups, strict=True) if cup or with_empty)

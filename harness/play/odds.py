@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from harness.bots.showing import narrow_view
 from harness.bots.threshold import LEVELS
-from harness.bots.views import NarrowView, show_situation
 from harness.game import moves
 from harness.game.cups import cup_of
 from harness.game.notation import read_bid, read_cup, spell
+from harness.game.position import allows_palifico
 from harness.game.rules import MAX_SEATS, Rules, RulesLike, read_rules
+from harness.game.switches import switches_of
 from harness.support.errors import InputError
 from harness.support.text import check_range
 
@@ -35,8 +37,7 @@ class Odds:
         palifico: bool,
         calza_allowed: bool,
     ) -> Self:
-        view = NarrowView.new()
-        show_situation(view, rules, cup_of(cup), unseen, standing, palifico, calza_allowed)
+        view = narrow_view(rules, cup_of(cup), unseen, standing, palifico, calza_allowed)
         bid = (view.quantity, view.face) if view.can_dudo else None
         raises = {each: view.p_true(*each) for each in view.raises()}
         levels = {name: spell(bot.decide(view)) for name, bot in LEVELS.items()}
@@ -83,12 +84,17 @@ def odds(
         raise InputError(f"the cup has {len(held)} dice, and players start with {rules.dice}. Raise --dice.")
     unseen = check_range("unseen", unseen, 1, rules.dice * (1 if heads_up else MAX_SEATS - 1))
     players = 2 if heads_up or unseen == 1 else 3
-    if palifico and not (rules.palifico and (rules.palifico_heads_up or players > 2)):
+    if palifico and not allows_palifico(switches_of(rules), players):
         raise InputError(f"{rules.name} rules have no palifico round here. Leave out --palifico.")
     bid = spell(bid) if isinstance(bid, int) else "x".join(map(str, bid)) if isinstance(bid, tuple) else bid
     standing = moves.NO_BID if bid is None else read_bid(bid)
     if moves.quantity_of(standing) > len(held) + unseen:
         raise InputError(f"nobody can bid {spell(standing)} with {len(held) + unseen} dice on the table.")
     return Odds.of(
-        rules, held, unseen, standing, palifico, moves.round_allows_calza(rules, palifico, players)
+        rules,
+        held,
+        unseen,
+        standing,
+        palifico,
+        moves.round_allows_calza(switches_of(rules), palifico, players),
     )

@@ -3,17 +3,17 @@
 from typing import Any
 
 from harness.play.fair_dice import sha256
-from harness.play.game import Game
+from harness.play.game import FairGame
 from harness.play.replay import Replay
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
 
 
-def replay_of(game: Game, players: list[str]) -> Replay:
+def replay_of(game: FairGame, players: list[str]) -> Replay:
     return Replay(game.rules, players, game.stories, game.winner)
 
 
-def record_of(game: Game, players: list[str]) -> dict[str, Any]:
+def record_of(game: FairGame, players: list[str]) -> dict[str, Any]:
     return {
         "format": RECORD_FORMAT,
         "commitment": sha256(game.dice.server_seed),

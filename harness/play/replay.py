@@ -8,11 +8,11 @@ from rich.text import Text
 
 from harness.engine.counts import WINNER
 from harness.engine.simulate import MAX_GAMES, play_games
-from harness.engine.story import RoundStory
 from harness.engine.table import Table, order_of
 from harness.game.dice import MAX_SEED
 from harness.game.notation import spell
 from harness.game.rules import Rules, RulesLike
+from harness.game.story import Outcome, RoundStory
 from harness.play.narration import Narrator, seat_names
 from harness.study.roster.catalog import BotLike, table_of
 from harness.support.errors import BotError
@@ -34,8 +34,9 @@ class Replay:
     fault: BotError | None = None
 
     def lines(self) -> Iterator[Text]:
-        narrator = Narrator(seat_names(self.players))
+        narrator = Narrator(self.rules, seat_names(self.players))
         yield Text(f"Clockwise, under {self.rules.name} rules: {', '.join(narrator.names)}")
+        yield from narrator.house_rules()
         for story in self.rounds:
             yield from narrator.heading(story)
             yield from narrator.turns_with_odds(story)
@@ -55,7 +56,7 @@ class Replay:
                 "palifico": story.palifico,
                 "cups": [list(cup) for cup in story.cups],
                 "moves": [{"seat": seat, "move": spell(move)} for seat, move in story.turns],
-                "outcome": story.outcome and story.outcome._asdict(),
+                "outcome": story.outcome and outcome_dict(self.rules, story.outcome),
             }
             for story in self.rounds
         ]
@@ -71,12 +72,23 @@ class Replay:
         return "\n".join(line.plain for line in self.lines())
 
 
+def outcome_dict(rules: Rules, outcome: Outcome) -> dict[str, Any]:
+    """Every seat's change is given only under rules where others than `settled_on` can have one."""
+    is_shared = rules.calza_reward != "regain" or rules.loss == "bluff"
+    everyones = {"changes": list(outcome.changes)} if is_shared else {}
+    return {
+        "matches": outcome.matches,
+        "settled_on": outcome.settled_on,
+        "change": outcome.change,
+    } | everyones
+
+
 def replay(
     bots: Iterable[BotLike],
     *,
     game: int = 0,
     seed: int = 0,
-    rules: RulesLike = "perudo",
+    rules: RulesLike | None = None,
     dice: int | None = None,
     seating: str = "all",
     python: bool = False,

@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from harness.engine.story import RoundStory
+from harness.game import state
 from harness.game.notation import read_move
+from harness.game.objections import objection
 from harness.game.rules import MAX_SEATS, MIN_SEATS, read_rules
 from harness.play.fair_dice import FairDice, sha256
-from harness.play.game import Game
+from harness.play.game import FairGame
 from harness.play.record import RECORD_FORMAT, replay_of
-from harness.play.replay import Replay
+from harness.play.replay import Replay, outcome_dict
 from harness.support.documents import Document, Name, Section
 from harness.support.errors import PerudoError, reading
 from harness.support.files import StrPath, read_document
@@ -26,6 +27,7 @@ class _Outcome(Section):
     matches: int
     settled_on: int
     change: int
+    changes: list[int] | None = None
 
 
 class _Round(Section):
@@ -39,7 +41,7 @@ class _Round(Section):
 class _Record(Document):
     newest_format = RECORD_FORMAT
 
-    format: Literal[1]
+    format: Literal[1, 2]
     commitment: str
     server_seed: Annotated[str, Field(pattern="^[0-9a-zA-Z]+$")]
     client_seed: Annotated[str, Field(min_length=1)]
@@ -60,7 +62,7 @@ def verify(record: StrPath, commitment: str | None = None) -> Replay:
     path = Path(record)
     stored = _Record.parse(read_document(path), path)
     with reading(path):
-        game = Game(
+        game = FairGame(
             read_rules(stored.rules, stored.dice),
             len(stored.players),
             FairDice(stored.server_seed, stored.client_seed),
@@ -69,10 +71,10 @@ def verify(record: StrPath, commitment: str | None = None) -> Replay:
         _check_seed(stored, commitment)
         _expect("the opening rolls", stored.opening_rolls, game.opening_rolls)
         for number, round_ in enumerate(stored.rounds, 1):
-            if number > len(game.rounds):
+            if number > len(game.stories):
                 raise _MismatchError(f"round {number}: the rounds before it leave no such round to play")
             _check_round(game, f"round {number}", round_)
-        _expect("the number of rounds", len(stored.rounds), len(game.rounds))
+        _expect("the number of rounds", len(stored.rounds), len(game.stories))
         _expect("the winner", stored.winner, game.winner)
     except _MismatchError as error:
         raise PerudoError(f"{path} fails. {error}.") from None
@@ -95,19 +97,24 @@ def _check_seed(stored: _Record, commitment: str | None) -> None:
             raise _MismatchError(f"the server seed does not hash to {name}")
 
 
-def _check_round(game: Game, place: str, stored: _Round) -> None:
-    dealt, round_ = game.story, game.round
+def _check_round(game: FairGame, place: str, stored: _Round) -> None:
+    dealt = game.story
     _expect(f"{place}, the number of cups", len(stored.cups), game.seats)
     for seat, cup in enumerate(stored.cups):
         _expect(f"{place}, the cup of seat {seat}", cup, list(dealt.cups[seat]))
     _expect(f"{place}, the opener", stored.opener, dealt.opener)
     _expect(f"{place}, palifico", stored.palifico, dealt.palifico)
     for number, turn in enumerate(stored.moves, 1):
-        if objection := "the round was over" if round_.call else game.objection(turn.move):
-            raise _MismatchError(f"{place}, move {number} is illegal: {objection}")
-        _expect(f"{place}, the seat of move {number}", turn.seat, round_.mover)
+        if len(game.settled) == dealt.number:
+            raise _MismatchError(f"{place}, move {number} is illegal: the round was over")
+        state.pass_until(game.state, turn.seat, turn.move)
+        _expect(f"{place}, the seat of move {number}", turn.seat, game.round.asked)
+        if reason := objection(game.state, turn.move):
+            raise _MismatchError(f"{place}, move {number} is illegal: {reason}")
         game.play(turn.move)
-    outcome = RoundStory.of(round_, game.seats).outcome
+    outcome = game.stories[dealt.number - 1].outcome
     _expect(
-        f"{place}, the outcome", stored.outcome and stored.outcome.model_dump(), outcome and outcome._asdict()
+        f"{place}, the outcome",
+        stored.outcome and stored.outcome.model_dump(exclude_none=True),
+        outcome and outcome_dict(game.rules, outcome),
     )

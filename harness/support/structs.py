@@ -5,7 +5,7 @@ A struct reaches a kernel as one pointer, with no copying and no reference count
 
 import functools
 import inspect
-import itertools
+import mmap
 from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
@@ -30,6 +30,7 @@ class Struct(_Record):
     """Annotate fields as `int`, `float`, `bool`, a struct, or `Annotated[Ints | list[AStruct], *shape]`."""
 
     layout: ClassVar[np.dtype[Any]]
+    numba_type: ClassVar[type["StructType"]]  # `compile_members` gives each family of structs its own.
 
     def __init_subclass__(cls) -> None:
         fields = {
@@ -37,10 +38,13 @@ class Struct(_Record):
             for base in reversed(cls.__mro__[: cls.__mro__.index(Struct)])
             for name, annotation in inspect.get_annotations(base).items()
         }
-        # numpy's own alignment is lost on nested subclasses, so each field is padded to whole words.
-        offsets = [0, *itertools.accumulate(-(-dtype.itemsize // 8) * 8 for dtype in fields.values())]
-        spec = {"names": [*fields], "formats": [*fields.values()], "offsets": offsets[:-1]}
-        cls.layout = np.dtype((cls, spec | {"itemsize": offsets[-1]}))
+        # numpy's own alignment is lost on nested subclasses, so all but flags start on whole words.
+        offsets, end = [], 0
+        for dtype in fields.values():
+            offsets.append(end if dtype == np.bool_ else _whole_words(end))
+            end = offsets[-1] + dtype.itemsize
+        spec = {"names": [*fields], "formats": [*fields.values()], "offsets": offsets}
+        cls.layout = np.dtype((cls, spec | {"itemsize": _whole_words(end)}))
         for name, dtype in fields.items():
             setattr(cls, name, _field_property(name, is_scalar=dtype.kind != "V"))
 
@@ -50,14 +54,33 @@ class Struct(_Record):
         return np.zeros(length, cls.layout)  # type: ignore[return-value]
 
     @classmethod
+    def sparse_array(cls, length: int) -> list[Self]:
+        """For large structs that are mostly unused. numpy would take memory for them in huge pages."""
+        return np.frombuffer(mmap.mmap(-1, length * cls.layout.itemsize), cls.layout)  # type: ignore[return-value]
+
+    @classmethod
     def new(cls) -> Self:
         return cls.array(1)[0]
+
+    def clone(self) -> Self:
+        twin = self.array(1)
+        twin[0] = self
+        return twin[0]
+
+    @property
+    def location(self) -> int:
+        """The address of a struct that `new` made."""
+        return int(self.base.ctypes.data)
 
     def __repr__(self) -> str:
         names = [name for name in self.layout.names or () if not name.startswith("_")]
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     __str__ = __repr__
+
+
+def _whole_words(size: int) -> int:
+    return -(-size // 8) * 8
 
 
 def _dtype_of(annotation: Any) -> np.dtype[Any]:
@@ -101,12 +124,17 @@ class StructType(types.Record):
 
 
 register_model(StructType)(RecordModel)
+Struct.numba_type = StructType
+
+
+def type_of(struct: type[Struct]) -> StructType:
+    return struct.numba_type(struct)
 
 
 def _with_methods(dtype: np.dtype[Any]) -> Any:
     if not issubclass(dtype.base.type, Struct):
         return from_dtype(dtype)
-    item = StructType(dtype.base.type)
+    item = type_of(dtype.base.type)
     return types.NestedArray(item, dtype.shape) if dtype.shape else item
 
 
@@ -116,11 +144,19 @@ def compile_members(*structs: type[Struct]) -> None:
         name: member
         for struct in structs
         for name, member in vars(struct).items()
-        if name not in (struct.layout.names or ()) and not name.startswith("__") and name != "layout"
+        if name not in (struct.layout.names or ())
+        and not name.startswith("__")
+        and name not in ("layout", "numba_type")
     }
+    # numba finds members by the type's class, so without this one family's would hide another's fields.
+    place = {"__module__": structs[0].__module__, "__qualname__": f"{structs[0].__name__}.numba_type"}
+    family = type("numba_type", (StructType,), place)
+    register_model(family)(RecordModel)
+    for struct in structs:
+        struct.numba_type = family
     for name, member in members.items():
         register = overload_attribute if isinstance(member, property) else overload_method
-        register(StructType, name, strict=False, jit_options={"forceinline": True})(_finder(name, member))
+        register(family, name, strict=False, jit_options={"forceinline": True})(_finder(name, member))
 
 
 def _function_of(member: Any) -> Any:

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from harness import CALZA, DUDO, Rules, get_bot, match
 from harness.engine.counts import EVENTS, TALLY, WINNER, events_in
 from harness.engine.simulate import play_games
-from harness.engine.story import RoundStory
+from harness.game.rules import HOUSE_RULES
+from harness.game.story import RoundStory
 
 from helpers.referee import Referee
 
@@ -20,7 +21,10 @@ def lone(bot, against, games, seed):
 
 
 def rule_sets(most_dice=5):
-    return st.builds(Rules, st.integers(1, most_dice), *[st.booleans()] * 6)
+    mixes = st.builds(
+        Rules, st.integers(1, most_dice), *[st.booleans()] * 6, *map(st.sampled_from, HOUSE_RULES.values())
+    )
+    return mixes.filter(lambda rules: (rules.aces, rules.raises) != ("halved", "face-first"))
 
 
 hundredths = st.integers(0, 100).map(lambda number: number / 100)

@@ -38,7 +38,7 @@ def update_beliefs(view: FullView, mind: Mind) -> None:
         mind.round_in_view, mind.bids_weighed = len(view.history) + 1, 0
         catch_up(view, mind)
         for seat in range(view.seats):
-            _deal_afresh(mind.opponents[seat], view.dice[seat], view.palifico)
+            _deal_afresh(view, mind.opponents[seat], view.dice[seat])
     bids, standing = view.bids, moves.NO_BID
     for turn in range(len(bids)):
         seat, move = bids[turn].seat, moves.bid(bids[turn].quantity, bids[turn].face)
@@ -49,12 +49,12 @@ def update_beliefs(view: FullView, mind: Mind) -> None:
 
 
 @inline
-def _deal_afresh(opponent: Opponent, held: int, palifico: bool) -> None:
+def _deal_afresh(view: FullView, opponent: Opponent, held: int) -> None:
     for cup in range(FIRST_CUP[held], FIRST_CUP[held + 1]):
         opponent.cup_weights[cup - FIRST_CUP[held]] = CUP_CHANCE[cup]
     for face in range(1, FACES + 1):
         for count in range(COUNTS):
-            opponent.matches[face, count] = odds.p_exactly(count, held, moves.aces_count_for(face, palifico))
+            opponent.matches[face, count] = odds.p_exactly(count, held, view.is_wild(face))
 
 
 @subroutine
@@ -63,11 +63,14 @@ def _weigh_raise(view: FullView, mind: Mind, seat: int, standing: int, move: int
     tabulate(mind.raised, view.rules, standing, move, held, view.total, palifico)
     may_calza = wants_calza(view.rules, held, palifico, players_at(view))
     for own in range(COUNTS):
-        dudo, calza = call_chances(opponent, standing, own, view.total - held, palifico, may_calza)
+        dudo, calza = call_chances(
+            view.rules, opponent, standing, own, view.total - held, palifico, may_calza
+        )
         mind.raised.without_calling[own] = 1 - dudo - calza if standing != moves.NO_BID else 1.0
         for face in range(1, FACES + 1):
             opponent.matches[face, own] = 0.0
 
+    are_wild = np.uint64(mind.raised.are_wild)
     habits, first, everything = opponent.habit_up_to, FIRST_CUP[held], 0.0
     for index in range(np.uint64(FIRST_CUP[held + 1] - first)):
         cup = np.uint64(first + index)
@@ -80,11 +83,11 @@ def _weigh_raise(view: FullView, mind: Mind, seat: int, standing: int, move: int
         for habit, start in ((BOLD, bold_from), (TIMID, timid_from)):
             chance += habits[habit, np.uint64(up_to)] - habits[habit, np.uint64(start)]
             chance += habits[habit, NOTCHES] - habits[habit, np.uint64(fallback_from)]
-        chance *= mind.raised.without_calling[MATCHES[np.uint64(palifico), cup, moves.face_of(standing)]]
+        chance *= mind.raised.without_calling[MATCHES[are_wild, cup, moves.face_of(standing)]]
         weight = opponent.cup_weights[index] = opponent.cup_weights[index] * chance
         everything += weight
         for face in range(1, FACES + 1):
-            opponent.matches[face, MATCHES[np.uint64(palifico), cup, face]] += weight
+            opponent.matches[face, MATCHES[are_wild, cup, face]] += weight
 
     scale = 1 / everything
     for index in range(np.uint64(FIRST_CUP[held + 1] - first)):

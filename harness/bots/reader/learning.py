@@ -74,8 +74,9 @@ def _learn_round(view: FullView, mind: Mind, past: PastRound) -> None:
         if seat != view.seat:
             opponent, held, cup = mind.opponents[seat], past.dice[seat], cup_showing(past.cups[seat])
             if standing != moves.NO_BID:
-                own = int(MATCHES[int(past.palifico), cup, moves.face_of(standing)])
-                true, exact = call_notches(standing, own, total - held, past.palifico)
+                are_wild = moves.aces_are_wild(view.rules, past.palifico)
+                own = int(MATCHES[int(are_wild), cup, moves.face_of(standing)])
+                true, exact = call_notches(view.rules, standing, own, total - held, past.palifico)
                 if wants_calza(view.rules, held, past.palifico, players):
                     _learn_threshold(opponent.calza, exact, move == moves.CALZA)
                 if move != moves.CALZA:

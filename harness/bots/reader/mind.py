@@ -5,8 +5,10 @@ from typing import Annotated
 import numpy as np
 
 from harness.bots.views import MEMORY_SLOTS, FullView
-from harness.game.cups import CUPS, FIRST_CUP, PACKED_FACES, count_matches
-from harness.game.rules import FACES, MAX_DICE, MAX_SEATS, MAX_TOTAL
+from harness.game.cups import FIRST_CUP, SHOWING
+from harness.game.moves import aces_count_for
+from harness.game.rules import ACES, FACES, MAX_DICE, MAX_SEATS, MAX_TOTAL, Rules
+from harness.game.switches import switches_of
 from harness.support.jit import inline
 from harness.support.structs import Floats, Ints, Struct
 
@@ -35,17 +37,19 @@ _STYLES = np.array(
 STYLE_PRIOR, STYLE_HABITS = _STYLES[:, 0].copy(), _STYLES[:, 1:].copy()
 STYLES = len(_STYLES)
 
-# [palifico, cup, face]
+# [whether aces are wild, cup, face]
 MATCHES = np.array(
     [
-        [
-            [0, *(count_matches(faces, face, palifico) for face in range(1, FACES + 1))]
-            for faces in PACKED_FACES.tolist()
-        ]
-        for palifico in (False, True)
+        np.column_stack(
+            [
+                SHOWING[:, face] + SHOWING[:, ACES] * aces_count_for(switches_of(Rules()), face, not are_wild)
+                for face in range(FACES + 1)
+            ]
+        )
+        for are_wild in (False, True)
     ],
     np.uint8,
-).reshape(2, CUPS, FACES + 1)
+)
 
 
 class Opponent(Struct):
@@ -67,7 +71,7 @@ class Raise(Struct):
 
     quantity: int
     face: int
-    palifico: bool
+    are_wild: bool
     is_lowest: bool  # The least legal quantity of its face.
     notch: Annotated[Ints, COUNTS]  # Of the raise itself.
     rank_at_quantity: Annotated[Floats, FACES + 1, COUNTS]
@@ -90,6 +94,8 @@ class Mind(Struct):
     opponents: Annotated[list[Opponent], MAX_SEATS]
     raised: Raise
     others: Annotated[Floats, MAX_TOTAL + COUNTS]  # Scratch: how many dice of a face some seats hold.
+    # Scratch: [own call or the next player's, dudo or calza, surplus], the result to the reader.
+    payoffs: Annotated[Floats, 2, 2, 2 * MAX_DICE + 1]
 
 
 _LAYOUT = Mind.layout

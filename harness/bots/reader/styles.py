@@ -1,13 +1,12 @@
 """How likely each habit is to make a given raise or call from a given cup."""
 
-from typing import Any
-
 import numpy as np
 
-from harness.bots.baselines import rung
 from harness.bots.reader.mind import COUNTS, MATCHES, NOTCHES, Opponent, Raise, notch_of
 from harness.game import moves, odds
+from harness.game.position import calza_pays
 from harness.game.rules import FACES, MAX_TOTAL
+from harness.game.switches import Switches
 from harness.support.jit import inline, subroutine
 
 SLIP = 0.02  # The chance that a player calls, or fails to, against its own threshold.
@@ -29,18 +28,20 @@ def _quantity_chance(quantity: int, lowest: int, expected: float) -> float:
 
 @subroutine
 def tabulate(
-    raised: Raise, rules: Any, standing: int, move: int, held: int, total: int, palifico: bool
+    raised: Raise, rules: Switches, standing: int, move: int, held: int, total: int, palifico: bool
 ) -> None:
     quantity, face, unseen = moves.quantity_of(move), moves.face_of(move), total - held
-    raised.quantity, raised.face, raised.palifico, raised.open_faces = quantity, face, palifico, 0
-    least = moves.lowest_raise(rules, standing, face, palifico)
+    raised.quantity, raised.face, raised.open_faces = quantity, face, 0
+    raised.are_wild = moves.aces_are_wild(rules, palifico)
+    least = moves.lowest_raise(rules, standing, face, palifico, held)
     raised.is_lowest = quantity == least
     for other in range(1, FACES + 1):
         lowest, wild = (
-            moves.lowest_raise(rules, standing, other, palifico),
-            moves.aces_count_for(other, palifico),
+            moves.lowest_raise(rules, standing, other, palifico, held),
+            moves.aces_count_for(rules, other, palifico),
         )
-        is_open, is_meeker = lowest <= total, rung(lowest, other) < rung(quantity, face)
+        is_open = lowest <= total
+        is_meeker = moves.rung(rules, lowest, other) < moves.rung(rules, quantity, face)
         raised.open_faces += is_open
         for own in range(held + 1):
             at_lowest = odds.p_at_least(lowest - own, unseen, wild)
@@ -51,7 +52,7 @@ def tabulate(
             raised.bolder_notch[other, own] = notch_of(bolder)
             raised.meeker_notch[other, own] = notch_of(at_lowest) if is_meeker else 0
             raised.appeal[other, own], raised.lure[other, own] = is_open * _APPEAL[own], is_open * _LURE[own]
-    wild = moves.aces_count_for(face, palifico)
+    wild = moves.aces_count_for(rules, face, palifico)
     share = (1 + wild) / FACES
     raised.blind_quantity = _quantity_chance(quantity, least, total * share)
     for own in range(held + 1):
@@ -67,11 +68,11 @@ def explain(raised: Raise, cup: int) -> tuple[int, int, int, int, float, float, 
     third, and a timid one from the second to the third. Both fall back on it above the fourth, as the
     likeliest raise. Then come the chances that an honest player, a bluffer and a blind one make it.
     """
-    palifico, face = np.uint64(raised.palifico), np.uint64(raised.face)
+    are_wild, face = np.uint64(raised.are_wild), np.uint64(raised.face)
     best_at_quantity = best_at_lowest = appeal = lure = 0.0
     bold = timid = 0
     for other in range(1, FACES + 1):
-        count = MATCHES[palifico, np.uint64(cup), other]
+        count = MATCHES[are_wild, np.uint64(cup), other]
         best_at_quantity = max(best_at_quantity, raised.rank_at_quantity[other, count])
         best_at_lowest = max(best_at_lowest, raised.rank_at_lowest[other, count])
         bold, timid = (
@@ -79,7 +80,7 @@ def explain(raised: Raise, cup: int) -> tuple[int, int, int, int, float, float, 
             max(timid, raised.meeker_notch[other, count]),
         )
         appeal, lure = appeal + raised.appeal[other, count], lure + raised.lure[other, count]
-    own = MATCHES[palifico, np.uint64(cup), face]
+    own = MATCHES[are_wild, np.uint64(cup), face]
     notch = raised.notch[own]
     return (
         min(bold, notch) if raised.rank_at_quantity[face, own] >= best_at_quantity else notch,
@@ -93,23 +94,24 @@ def explain(raised: Raise, cup: int) -> tuple[int, int, int, int, float, float, 
 
 
 @inline
-def call_notches(standing: int, own: int, unseen: int, palifico: bool) -> tuple[int, int]:
+def call_notches(rules: Switches, standing: int, own: int, unseen: int, palifico: bool) -> tuple[int, int]:
     """The odds that a bid is true and that it is exact, for someone who holds `own` matches."""
-    needed, wild = moves.quantity_of(standing) - own, moves.aces_count_for(moves.face_of(standing), palifico)
+    needed = moves.quantity_of(standing) - own
+    wild = moves.aces_count_for(rules, moves.face_of(standing), palifico)
     return notch_of(odds.p_at_least(needed, unseen, wild)), notch_of(odds.p_exactly(needed, unseen, wild))
 
 
 @inline
-def wants_calza(rules: Any, held: int, palifico: bool, players: int) -> bool:
-    return moves.round_allows_calza(rules, palifico, players) and held < rules.dice
+def wants_calza(rules: Switches, held: int, palifico: bool, players: int) -> bool:
+    return moves.round_allows_calza(rules, palifico, players) and calza_pays(rules, held)
 
 
 @inline
 def call_chances(
-    opponent: Opponent, standing: int, own: int, unseen: int, palifico: bool, may_calza: bool
+    rules: Switches, opponent: Opponent, standing: int, own: int, unseen: int, palifico: bool, may_calza: bool
 ) -> tuple[float, float]:
     """The chances that an opponent with `own` matches answers a bid with dudo, and with calza."""
-    true, exact = call_notches(standing, own, unseen, palifico)
+    true, exact = call_notches(rules, standing, own, unseen, palifico)
     calza = may_calza * (1 - SLIP) * opponent.calza_up_to[exact]
     doubt = SLIP + (1 - 2 * SLIP) * (1 - opponent.challenge_up_to[true])
     return (1 - calza) * doubt, calza

@@ -1,1 +1,1 @@
-"""Exact win rates for table bots: each round as a tree of bids, and the game as a chain of rounds."""
+"""Exact win rates for lookups: each round as a tree of bids, and the game as a chain of rounds."""

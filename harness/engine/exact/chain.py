@@ -8,16 +8,15 @@ from typing import Any
 import numpy as np
 
 from harness.engine.counts import EVENTS, events_in, round_tally
-from harness.engine.exact.rounds import CALLS, SURPLUSES
+from harness.engine.exact.rounds import CALLS
 from harness.game import moves, packed
-from harness.game.position import Position, next_player, players_left, position_after, verdict
+from harness.game.position import Position, next_player, players_left, position_after, verdict, widest_gap
 from harness.game.rules import Rules
+from harness.game.switches import Switches, switches_of
 from harness.support.errors import BotError
 from harness.support.jit import inline, kernel
 from harness.support.structs import Floats, Int32s, Ints
 
-# A step is a verdict on a seat: it loses a die, or its calza is right.
-_LOSS, _RIGHT_CALZA = range(2)
 _HELD, _HAD_ONE_DIE, _OPENER, _PALIFICO = range(4)
 _TOLERANCE = 1e-13
 _MAX_SWEEPS = 2000
@@ -27,11 +26,11 @@ _MAX_SWEEPS = 2000
 class Chain:
     """Every position of a game, whoever plays it."""
 
-    rules: Rules
+    rules: Switches
     seats: int
     positions: Ints  # [state]: the fields of a Position. The first `roots` are those that users ask for.
     roots: int
-    successors: Int32s  # [state, seat, step], or -1
+    successors: Int32s  # [state, ending], or -1
     rounds: Ints  # [round]: (held, opener, palifico), all that the bidding depends on.
     round_of: Ints  # [state]
 
@@ -40,9 +39,10 @@ class Chain:
 
         `endings` is indexed [round, caller, call, surplus], with callers in turn order from the opener.
         """
-        steps = np.zeros((len(self.rounds), self.seats, 2))
+        endings = endings[:, : self.seats, :, : 2 * widest_gap(self.rules) + 1].reshape(len(endings), -1)
+        steps, verdicts = np.zeros_like(endings), np.empty(endings.shape[1], np.int64)
         events = np.zeros((len(self.rounds), len(EVENTS)))
-        _judge(self.rules, self.rounds, endings, steps, events)
+        _judge(self.rules, self.rounds, endings, verdicts, steps, events)
         events[:, EVENTS.index("bids")] = bids
         values = np.zeros((len(self.positions), self.seats + len(EVENTS)))
         is_over = _players_left(self.positions) == 1
@@ -72,14 +72,16 @@ def chain_of(rules: Rules, seats: int) -> Chain:
         if dice[opener] and sum(map(bool, dice)) > 1
     ]
     capacity = (2 * rules.dice + 2) ** seats * seats * 2
-    positions, successors = np.empty((capacity, 4), np.int64), np.empty((capacity, seats, 2), np.int32)
+    switches = switches_of(rules)
+    endings = seats * len(CALLS) * (2 * widest_gap(switches) + 1)
+    positions, successors = np.empty((capacity, 4), np.int64), np.empty((capacity, endings), np.int32)
     positions[: len(roots)] = roots
-    states = _explore(rules, positions, len(roots), successors, np.full(capacity, -1, np.int32))
+    states = _explore(switches, seats, positions, len(roots), successors, np.full(capacity, -1, np.int32))
     positions = positions[:states].copy()
     keys = (positions[:, _HELD] * seats + positions[:, _OPENER]) * 2 + positions[:, _PALIFICO]
     _, first, round_of = np.unique(keys, return_index=True, return_inverse=True)
     rounds = positions[first][:, [_HELD, _OPENER, _PALIFICO]].copy()
-    return Chain(rules, seats, positions, len(roots), successors[:states].copy(), rounds, round_of)
+    return Chain(switches, seats, positions, len(roots), successors[:states].copy(), rounds, round_of)
 
 
 def _pack(counts: "tuple[int, ...] | list[bool]") -> int:
@@ -93,7 +95,7 @@ def _position_at(positions: Ints, state: int) -> Position:
 
 
 @inline
-def _dense_index(rules: Rules, seats: int, position: Position) -> int:
+def _dense_index(rules: Switches, seats: int, position: Position) -> int:
     index = 2 * position.opener + position.palifico
     for seat in range(seats):
         index = index * (rules.dice + 1) + packed.get(position.held, seat)
@@ -101,51 +103,62 @@ def _dense_index(rules: Rules, seats: int, position: Position) -> int:
     return index
 
 
+@inline
+def _ending(rules: Switches, held: int, opener: int, ending: int) -> tuple[int, int, int, int, int]:
+    """A numbered ending's turn from the opener, its call and surplus, and the verdict on it."""
+    gap, players = widest_gap(rules), players_left(held)
+    turn, call = divmod(ending // (2 * gap + 1), len(CALLS))
+    bidder, surplus = opener, ending % (2 * gap + 1) - gap
+    for _ in range((turn + players - 1) % players):
+        bidder = next_player(held, bidder)
+    seat, held_after = verdict(rules, held, next_player(held, bidder), bidder, CALLS[call], surplus)
+    return turn, CALLS[call], surplus, seat, held_after
+
+
 @kernel
-def _explore(rules: Rules, positions: Ints, roots: int, successors: Int32s, state_at: Int32s) -> int:
-    seats, states, state = successors.shape[1], roots, 0
+def _explore(
+    rules: Switches, seats: int, positions: Ints, roots: int, successors: Int32s, state_at: Int32s
+) -> int:
+    states, state = roots, 0
     for root in range(roots):
         state_at[_dense_index(rules, seats, _position_at(positions, root))] = root
     while state < states:
         position = _position_at(positions, state)
         players = players_left(position.held)
-        for seat in range(seats):
-            for step in (_LOSS, _RIGHT_CALZA):
-                successors[state, seat, step] = -1
-                is_possible = step == _LOSS or moves.round_allows_calza(rules, position.palifico, players)
-                if players == 1 or packed.get(position.held, seat) == 0 or not is_possible:
-                    continue
-                call = moves.DUDO if step == _LOSS else moves.CALZA
-                following = position_after(
-                    rules, position, *verdict(rules, position.held, seat, seat, call, 0)
-                )
-                index = _dense_index(rules, seats, following)
-                if state_at[index] < 0:
-                    state_at[index] = states
-                    positions[states, _HELD], positions[states, _HAD_ONE_DIE] = following[:2]
-                    positions[states, _OPENER], positions[states, _PALIFICO] = following[2:]
-                    states += 1
-                successors[state, seat, step] = state_at[index]
+        calza_allowed = moves.round_allows_calza(rules, position.palifico, players)
+        for ending in range(successors.shape[1]):
+            successors[state, ending] = -1
+            turn, call, _, seat, held = _ending(rules, position.held, position.opener, ending)
+            if players == 1 or turn >= players or (call == moves.CALZA and not calza_allowed):
+                continue
+            following = position_after(rules, position.had_one_die, seat, held)
+            index = _dense_index(rules, seats, following)
+            if state_at[index] < 0:
+                state_at[index] = states
+                positions[states, _HELD], positions[states, _HAD_ONE_DIE] = following[:2]
+                positions[states, _OPENER], positions[states, _PALIFICO] = following[2:]
+                states += 1
+            successors[state, ending] = state_at[index]
         state += 1
     return states
 
 
 @kernel
-def _judge(rules: Rules, rounds: Ints, endings: Floats, steps: Floats, events: Floats) -> None:
-    """Turn each round's endings into the chance of each step, and the events to expect."""
+def _judge(
+    rules: Switches, rounds: Ints, endings: Floats, verdicts: Ints, steps: Floats, events: Floats
+) -> None:
+    """Gather the chances of endings that have one verdict on the first of them, and add up the events."""
     for round_ in range(len(rounds)):
-        held, bidder = rounds[round_, 0], rounds[round_, 1]
-        players = players_left(held)
-        for turn in range(1, players + 1):
-            caller = next_player(held, bidder)
-            for call_index, call in enumerate(CALLS):
-                for surplus_index, surplus in enumerate(SURPLUSES):
-                    chance = endings[round_, turn % players, call_index, surplus_index]
-                    seat, change = verdict(rules, held, caller, bidder, call, surplus)
-                    steps[round_, seat, _LOSS if change < 0 else _RIGHT_CALZA] += chance
-                    for event in range(len(EVENTS)):
-                        events[round_, event] += chance * events_in(round_tally(call, surplus, 0), event)
-            bidder = caller
+        for ending in range(endings.shape[1]):
+            chance, verdicts[ending] = endings[round_, ending], -1
+            if chance:
+                _, call, surplus, seat, held = _ending(rules, rounds[round_, 0], rounds[round_, 1], ending)
+                verdicts[ending], first = 8 * held + seat, 0
+                while verdicts[first] != verdicts[ending]:
+                    first += 1
+                steps[round_, first] += chance
+                for event in range(len(EVENTS)):
+                    events[round_, event] += chance * events_in(round_tally(call, surplus, 0), event)
 
 
 @kernel
@@ -159,17 +172,17 @@ def _sweep(
     value: Floats,
 ) -> float:
     """One Gauss-Seidel pass. Returns the largest relative change."""
-    seats, largest_change = successors.shape[1], 0.0
+    seats, largest_change = len(value) - len(EVENTS), 0.0
     for state in order:
         round_ = round_of[state]
         for column in range(len(value)):
             value[column] = events[round_, column - seats] if column >= seats else 0.0
-        for seat in range(seats):
-            for step in range(2):
-                successor, chance = successors[state, seat, step], steps[round_, seat, step]
-                if successor >= 0:
-                    for column in range(len(value)):
-                        value[column] += chance * values[successor, column]
+        for ending in range(steps.shape[1]):
+            chance = steps[round_, ending]
+            if chance:
+                successor = successors[state, ending]
+                for column in range(len(value)):
+                    value[column] += chance * values[successor, column]
         for column in range(len(value)):
             change = abs(value[column] - values[state, column]) / (1.0 + value[column])
             largest_change = max(largest_change, change)

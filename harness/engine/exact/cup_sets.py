@@ -1,4 +1,4 @@
-"""The sets of cups that a table bot may hold, given its bids so far.
+"""The sets of cups that a narrow bot may hold, given its bids so far.
 
 The same few sets recur all over the tree of bids, so each is stored once, and so is the way that it
 splits by move when facing a bid. One store serves all rounds with equal total dice and equal switches.
@@ -9,10 +9,11 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.engine.asking import UNKNOWN, Desk, Player, look_up, situation
+from harness.engine.asking import UNKNOWN, Seated, look_up, situation
 from harness.game import dice, moves
 from harness.game.cups import CUP_CHANCE, FIRST_CUP, PACKED_FACES, count_matches
-from harness.game.rules import FACES, MAX_DICE, Rules
+from harness.game.rules import FACES, MAX_DICE
+from harness.game.switches import Switches
 from harness.support.jit import inline, subroutine
 from harness.support.structs import Bytes, Floats, Int32s, Struct
 
@@ -27,6 +28,7 @@ BAD_MOVE, FULL = -1, -2  # From `split`, in place of an index.
 
 
 class CupSets(Struct):
+    rules: Switches
     total: int
     palifico: bool
     calza_allowed: bool
@@ -47,10 +49,10 @@ class CupSets(Struct):
     parts: Annotated[Int32s, _MAX_PARTS]
 
 
-def reset(sets: CupSets, total: int, palifico: bool, calza_allowed: bool) -> None:
+def reset(sets: CupSets, rules: Switches, total: int, palifico: bool, calza_allowed: bool) -> None:
     sets.first_part[: sets.set_count] = sets.bucket[:] = 0
     sets.set_count = sets.part_count = 1
-    sets.total, sets.palifico, sets.calza_allowed = total, palifico, calza_allowed
+    sets.rules, sets.total, sets.palifico, sets.calza_allowed = rules, total, palifico, calza_allowed
 
 
 @inline
@@ -111,9 +113,8 @@ def _intern(sets: CupSets, entrant: int, held: int, size: int) -> int:
         cup = sets.members[index]
         sets.chance[new] += CUP_CHANCE[cup]
         for face in range(1, FACES + 1):
-            sets.matches[new, face - 1, count_matches(PACKED_FACES[cup], face, sets.palifico)] += CUP_CHANCE[
-                cup
-            ]
+            matches = count_matches(sets.rules, PACKED_FACES[cup], face, sets.palifico)
+            sets.matches[new, face - 1, matches] += CUP_CHANCE[cup]
     return new
 
 
@@ -126,9 +127,7 @@ def every_cup(sets: CupSets, entrant: int, held: int) -> int:
 
 
 @subroutine
-def split(
-    rules: Rules, desk: Desk, players: list[Player], tables: Bytes, sets: CupSets, whole: int, standing: int
-) -> int:
+def split(seated: Seated, lookups: Bytes, sets: CupSets, whole: int, standing: int) -> int:
     """Divide a set by the move that each cup makes, and return where the parts begin."""
     if is_nearly_full(sets):
         return FULL
@@ -136,7 +135,7 @@ def split(
     size = sets.members_end[whole] - start
     for index in range(size):
         facing = situation(sets.members[start + index], sets.total - held, sets.palifico, sets.calza_allowed)
-        sets.move_of_member[index] = look_up(rules, desk, players, tables, entrant, facing, standing)
+        sets.move_of_member[index] = look_up(seated, lookups, entrant, facing, standing)
         if sets.move_of_member[index] == UNKNOWN:
             return BAD_MOVE
 

@@ -8,16 +8,17 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from harness.engine.asking import Desk, Player
+from harness.engine.asking import Seated
 from harness.engine.exact.cup_sets import FULL, NO_SET, CupSets, every_cup, is_nearly_full, split, unpack_part
 from harness.game import moves
-from harness.game.rules import FACES, MAX_DICE, MAX_SEATS, MAX_TOTAL, Rules
+from harness.game.position import widest_gap
+from harness.game.rules import FACES, MAX_DICE, MAX_SEATS, MAX_TOTAL
 from harness.support.jit import inline, kernel
 from harness.support.structs import Bytes, Floats, Ints, Struct
 
 SOLVED = 0
 CALLS = (moves.DUDO, moves.CALZA)
-SURPLUSES = (-1, 0, 1)  # The count fell short of the bid, met it, or passed it.
+SURPLUSES = 2 * MAX_DICE + 1  # Room for count minus quantity, from minus `widest_gap` to plus it.
 _DEPTHS = moves.MAX_BIDS + 1
 _COUNTS = MAX_DICE + 1
 
@@ -25,7 +26,7 @@ _COUNTS = MAX_DICE + 1
 class Walk(Struct):
     """The stack of the walk. A depth is a number of bids made."""
 
-    endings: Annotated[Floats, MAX_SEATS, len(CALLS), len(SURPLUSES)]  # By caller: the result.
+    endings: Annotated[Floats, MAX_SEATS, len(CALLS), SURPLUSES]  # By caller: the result.
     expected_bids: float
     cup_set: Annotated[Ints, MAX_SEATS]
     set_before: Annotated[Ints, _DEPTHS]  # The mover's set, before its move split it.
@@ -35,8 +36,8 @@ class Walk(Struct):
     bystander_dice: Annotated[Ints, _DEPTHS]
     faces_ready: Annotated[Ints, _DEPTHS]  # A bit for each face that `bystanders_under` holds.
     product: Annotated[Floats, 2, MAX_TOTAL + _COUNTS]
-    window: Annotated[Floats, 2 * _COUNTS]
-    others_under: Annotated[Floats, _COUNTS + 1]
+    window: Annotated[Floats, 2 * _COUNTS + SURPLUSES]
+    others_under: Annotated[Floats, _COUNTS + SURPLUSES]
 
 
 @inline
@@ -69,18 +70,18 @@ def _convolve_bystanders(sets: CupSets, walk: Walk, seats: int, caller: int, dep
 
 @inline
 def _add_calls(
-    sets: CupSets, walk: Walk, seats: int, bidder: int, depth: int, standing: int, first_part: int
+    sets: CupSets, walk: Walk, seats: int, bidder: int, depth: int, standing: int, first_part: int, gap: int
 ) -> None:
     """Add the endings in which the bid that was made at `depth` is called at once."""
     caller, column = _after(bidder, seats), np.uint64(moves.face_of(standing) - 1)
     if not walk.faces_ready[depth] >> column & 1:
         _convolve_bystanders(sets, walk, seats, caller, depth, column)
     everything, bidders_set = walk.bystander_dice[depth] + 1, np.uint64(walk.cup_set[bidder])
-    for taken in range(2 * _COUNTS):
-        limit = min(max(moves.quantity_of(standing) + 1 - taken, 0), everything)
+    for taken in range(2 * (_COUNTS + gap - 1)):
+        limit = min(max(moves.quantity_of(standing) + gap - taken, 0), everything)
         walk.window[taken] = walk.bystanders_under[depth, column, np.uint64(limit)]
-    # others_under[own]: the chance that, with `own` matches from the caller, the count is at most the bid.
-    for own in range(_COUNTS + 1):
+    # others_under[own]: the chance that, with `own` matches from the caller, the surplus is under `gap`.
+    for own in range(_COUNTS + 2 * gap - 1):
         chance = 0.0
         for bidders in range(_COUNTS):
             chance += sets.matches[bidders_set, column, bidders] * walk.window[own + bidders]
@@ -91,30 +92,28 @@ def _add_calls(
         callers_set = np.uint64(sets.parts[first_part + call])
         if callers_set == NO_SET:
             continue
-        short = at_most = 0.0
-        for own in range(_COUNTS):
-            at_most += sets.matches[callers_set, column, own] * walk.others_under[own]
-            short += sets.matches[callers_set, column, own] * walk.others_under[own + 1]
-        reached = others * sets.chance[callers_set]
-        walk.endings[caller, call, 0] += short
-        walk.endings[caller, call, 1] += at_most - short
-        walk.endings[caller, call, 2] += reached - at_most
+        reached = at_most = others * sets.chance[callers_set]
+        for step in range(2 * gap):
+            under = 0.0
+            for own in range(_COUNTS):
+                under += sets.matches[callers_set, column, own] * walk.others_under[own + step]
+            walk.endings[caller, call, 2 * gap - step] += at_most - under
+            at_most = under
+        walk.endings[caller, call, 0] += at_most
         walk.expected_bids += reached * (depth + 1)
 
 
 @kernel
-def walk_round(
-    rules: Rules, desk: Desk, players: list[Player], tables: Bytes, sets: CupSets, walk: Walk, seating: Ints
-) -> int:
-    """Add to `walk.endings` and `walk.expected_bids`. `seating` [seat] holds (entrant, dice).
+def walk_round(seated: Seated, lookups: Bytes, sets: CupSets, walk: Walk, contestants: Ints) -> int:
+    """Add to `walk.endings` and `walk.expected_bids`. `contestants` [seat] holds (entrant, dice).
 
     Returns SOLVED, or what `split` gave in place of an index.
     """
     if is_nearly_full(sets):
         return FULL
-    seats = len(seating)
+    seats, gap = len(contestants), widest_gap(seated.rules)
     for seat in range(seats):
-        walk.cup_set[seat] = every_cup(sets, seating[seat, 0], seating[seat, 1])
+        walk.cup_set[seat] = every_cup(sets, contestants[seat, 0], contestants[seat, 1])
     depth, mover, standing = -1, seats - 1, moves.NO_BID
     while True:
         # The seat after `mover` faces `standing`.
@@ -122,11 +121,15 @@ def walk_round(
         whole = walk.cup_set[facing]
         first_part = int(sets.first_part[np.uint64(whole), np.uint64(standing)])
         if first_part == 0:
-            first_part = split(rules, desk, players, tables, sets, whole, standing)
+            first_part = split(seated, lookups, sets, whole, standing)
             if first_part < 0:
                 return first_part
         if sets.parts[first_part] != NO_SET or sets.parts[first_part + 1] != NO_SET:
-            _add_calls(sets, walk, seats, mover, np.uint64(depth), standing, first_part)  # type: ignore[arg-type]
+            called_at: Any = np.uint64(depth)
+            if gap == 1:  # As a constant, so that the usual case is unrolled.
+                _add_calls(sets, walk, seats, mover, called_at, standing, first_part, 1)
+            else:
+                _add_calls(sets, walk, seats, mover, called_at, standing, first_part, gap)
         if sets.parts[first_part + 2]:
             depth, mover = depth + 1, facing
             walk.set_before[depth], walk.next_part[depth], walk.faces_ready[depth] = whole, first_part + 2, 0

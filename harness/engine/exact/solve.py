@@ -13,7 +13,7 @@ from harness.engine.exact.chain import Chain, chain_of
 from harness.engine.exact.rounds import SOLVED, Walk, walk_round
 from harness.engine.table import Table
 from harness.engine.workers import Workers
-from harness.engine.workspace import borrowed_workspace
+from harness.engine.workspace import workspace_for
 from harness.game import moves, packed
 from harness.game.cups import FIRST_CUP
 from harness.game.position import starting_position
@@ -35,8 +35,8 @@ class Setting(NamedTuple):
 
 
 # The players with dice, from the opener on, as (entrant, dice).
-Seating = tuple[tuple[int, int], ...]
-SolvedRounds = dict[tuple[Setting, Seating], tuple[Floats, float]]
+Contestants = tuple[tuple[int, int], ...]
+SolvedRounds = dict[tuple[Setting, Contestants], tuple[Floats, float]]
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,13 @@ class Solution:
 
 
 def check_solvable(table: Table) -> None:
+    if table.rules.calza and table.rules.calza_by == "anyone" and table.seats > 2:
+        raise InputError(
+            "with calza_by=anyone every player answers each bid, which the solver cannot follow. "
+            "Sample it with `perudo match`."
+        )
     for bot in table.bots:
-        if not bot.is_table:
+        if not bot.is_lookup:
             reason = "bluffs or blunders by chance" if bot.is_narrow else "can use history and chance"
             raise InputError(
                 f"{bot.name} {reason}, so it has no exact answer. Sample it with `perudo match`."
@@ -91,7 +96,7 @@ def solve(table: Table, workers: Workers, *, progress: bool) -> Solution:
         root_values[lineup] = chain.values(np.array(endings), np.array(bids))[: chain.roots].copy()
 
     held, _, openers, _ = chain.positions[: chain.roots].T
-    at_start = held == starting_position(table.rules, table.seats, 0).held
+    at_start = held == starting_position(chain.rules, table.seats, 0).held
     start = []
     for order, lineup in zip(table.orders, lineups, strict=True):
         seat_of = np.argsort(order)
@@ -101,24 +106,24 @@ def solve(table: Table, workers: Workers, *, progress: bool) -> Solution:
     return Solution(np.array(start), dice, openers, root_values[lineups[0]][:, : table.seats])
 
 
-def _rounds_of(chain: Chain, lineup: tuple[int, ...]) -> list[tuple[Setting, Seating] | None]:
+def _rounds_of(chain: Chain, lineup: tuple[int, ...]) -> list[tuple[Setting, Contestants] | None]:
     """A key for each of the chain's rounds, or None where the game is over."""
-    keys: list[tuple[Setting, Seating] | None] = []
+    keys: list[tuple[Setting, Contestants] | None] = []
     for held, opener, palifico in chain.rounds.tolist():
         seats = [(opener + turn) % chain.seats for turn in range(chain.seats)]
-        seating = tuple((lineup[seat], dice) for seat in seats if (dice := packed.get(held, seat)))
-        calza_allowed = moves.round_allows_calza(chain.rules, palifico, len(seating))
+        contestants = tuple((lineup[seat], dice) for seat in seats if (dice := packed.get(held, seat)))
+        calza_allowed = moves.round_allows_calza(chain.rules, palifico, len(contestants))
         setting = Setting(packed.total(held), bool(palifico), calza_allowed)
-        keys.append((setting, seating) if len(seating) > 1 else None)
+        keys.append((setting, contestants) if len(contestants) > 1 else None)
     return keys
 
 
 def _solve_rounds(
-    table: Table, keys: list[tuple[Setting, Seating]], workers: Workers, progress: bool
+    table: Table, keys: list[tuple[Setting, Contestants]], workers: Workers, progress: bool
 ) -> SolvedRounds:
-    groups: dict[Setting, list[Seating]] = defaultdict(list)
-    for setting, seating in dict.fromkeys(keys):
-        groups[setting].append(seating)
+    groups: dict[Setting, list[Contestants]] = defaultdict(list)
+    for setting, contestants in dict.fromkeys(keys):
+        groups[setting].append(contestants)
     effort = {setting: sum(_effort(setting, each) for each in groups[setting]) for setting in groups}
     # The longest go first, so that the workers finish together.
     tasks = [(table, setting, groups[setting]) for setting in sorted(groups, key=lambda each: -effort[each])]
@@ -130,34 +135,32 @@ def _solve_rounds(
     return solved
 
 
-def _effort(setting: Setting, seating: Seating) -> int:
+def _effort(setting: Setting, contestants: Contestants) -> int:
     """A rough guess at the size of a round's tree."""
-    cups = math.prod(int(FIRST_CUP[dice + 1] - FIRST_CUP[dice]) for _, dice in seating)
+    cups = math.prod(int(FIRST_CUP[dice + 1] - FIRST_CUP[dice]) for _, dice in contestants)
     return 1 if setting.palifico else math.isqrt(cups)
 
 
-def _solve_group(table: Table, setting: Setting, seatings: list[Seating]) -> SolvedRounds:
+def _solve_group(table: Table, setting: Setting, group: list[Contestants]) -> SolvedRounds:
     sets, walk, solved = cup_sets.CupSets.new(), Walk.new(), {}
-    cup_sets.reset(sets, *setting)
-    with borrowed_workspace() as workspace:
-        arguments = workspace.lay(table)
+    with workspace_for(table) as workspace:
+        seated = workspace.seated
 
-        def attempt(seating: Seating) -> int:
+        def attempt(contestants: Contestants) -> int:
             walk.endings[:] = walk.expected_bids = 0
-            return faults.watched(
-                table, workspace, lambda: walk_round(*arguments, sets, walk, np.array(seating))
-            )
+            arguments = seated, workspace.lookups, sets, walk, np.array(contestants)
+            return faults.watched(workspace, lambda: walk_round(*arguments))
 
-        for seating in seatings:
-            try:
-                if (status := attempt(seating)) == cup_sets.FULL:
-                    cup_sets.reset(sets, *setting)
-                    status = attempt(seating)
-            except faults.StuckError:
-                raise faults.fault(table, workspace, None) from None
+        cup_sets.reset(sets, seated.rules, *setting)
+        for contestants in group:
+            if (status := attempt(contestants)) == cup_sets.FULL:
+                cup_sets.reset(sets, seated.rules, *setting)
+                status = attempt(contestants)
             if status == cup_sets.FULL:
                 raise InputError("these bots tell too many cups apart to solve. Sample with `perudo match`.")
             if status != SOLVED:
-                raise faults.fault(table, workspace, faults.describe_answer(table, workspace))
-            solved[setting, seating] = walk.endings.copy(), walk.expected_bids
+                view = workspace.asked_view
+                raise faults.fault(workspace, faults.describe_answer(workspace, view) or "raised", view)
+            solved[setting, contestants] = walk.endings.copy(), walk.expected_bids
+        faults.refuse_varying_answers(workspace)
     return solved

@@ -11,13 +11,18 @@ from harness.bots.interface import Bot, Strategy
 from harness.bots.threshold import LEVELS
 from harness.engine.simulate import play_games
 from harness.engine.table import Table
-from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, PRESETS, Rules
+from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, PRESETS, Rules, read_rules
 from harness.study.roster.catalog import BotLike, get_bot
 from harness.support.errors import BotError
 from harness.support.structs import Ints
 
 _SEED = 0
 _GAMES_COMPILED, _GAMES_IN_PYTHON = 60, 4  # At each table.
+_HOUSE_RULES = (
+    "perudo:aces=plain,raises=face-first,calza_reward=bidder-pays",
+    "perudo:aces=wild-high,raises=never-lower,loss=difference,calza_by=anyone",
+    "perudo:aces=wild-low,palifico_face=one-die,loss=bluff,calza_reward=others-pay",
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,9 @@ class _Examiner:
         ):
             for opponent in (bot, steady, random):
                 self._play([bot, *[opponent] * (seats - 1)], self._games, rules._replace(dice=dice))
-        yield self._passed("moves legally and finishes, under every preset and table size")
+        for name in _HOUSE_RULES:
+            self._play([bot, random, bot, steady], self._games, read_rules(name))
+        yield self._passed("moves legally and finishes, under every preset, house rule and table size")
 
         for name, param in bot.declared.items():
             for value in (param.low, param.high):
@@ -55,8 +62,6 @@ class _Examiner:
 
         bots, games = [bot, steady, bot, steady], range(5 * len(self._games))
         together = self._play(bots, games)
-        if bot.strategy.python:
-            self._known[bot.strategy] += "again"  # Or a narrow bot's first answers would just be looked up.
         apart = [self._play(bots, range(game, game + 1)) for game in reversed(games)]
         self._compare(
             bots,

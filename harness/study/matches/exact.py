@@ -29,14 +29,14 @@ class Exact(Standings):
 def exact(
     bots: Iterable[BotLike],
     *,
-    rules: RulesLike = "perudo",
+    rules: RulesLike | None = None,
     dice: int | None = None,
     seating: str = "all",
     jobs: int | None = None,
     python: bool = False,
     progress: bool = True,
 ) -> Exact:
-    """Work out a table's win rates with no sampling. Every bot must be a lookup table."""
+    """Work out a table's win rates with no sampling. Every bot must be a lookup."""
     table = table_of(bots, rules, dice, seating, python=python)
     solution = solve(table, Workers(jobs), progress=progress)
     chances = solution.start[:, :, : table.seats]
@@ -54,7 +54,7 @@ def exact(
 def positions(
     bots: Iterable[BotLike],
     *,
-    rules: RulesLike = "perudo",
+    rules: RulesLike | None = None,
     dice: int | None = None,
     jobs: int | None = None,
     progress: bool = True,

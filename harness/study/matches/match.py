@@ -1,6 +1,7 @@
 """Playing one table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,30 +31,32 @@ def match(
     *,
     games: int = 100_000,
     seed: int = 0,
-    rules: RulesLike = "perudo",
+    rules: RulesLike | None = None,
     dice: int | None = None,
     seating: str = "all",
     jobs: int | None = None,
     records: StrPath | None = None,
+    force: bool = False,
     python: bool = False,
     progress: bool = True,
 ) -> Match:
     """Play seeded games at one table.
 
     `seating` is "all" to spread the games over every seat order, or "fixed" to sit clockwise as given.
-    `records` is a folder for games.parquet and rounds.parquet. `python` runs users' bots without numba.
+    `records` is a folder for games.parquet and rounds.parquet, and `force` lets them replace others.
+    `python` runs users' bots without numba.
     """
     games, seed = check_range("games", games, 1, MAX_GAMES), check_range("seed", seed, 0, MAX_SEED)
     table, workers = table_of(bots, rules, dice, seating, python=python), Workers(jobs)
-    pieces: Iterator[Counts]
+    pieces: Generator[Counts]
     if records is None:
         pieces = (counts for _, _, counts in play_batches([Batch(0, table, seed, range(games))], workers))
     else:
         from harness.study.matches.records import play_recorded  # pyarrow is slow to import.
 
-        pieces = play_recorded(table, seed, games, Path(records), workers)
+        pieces = play_recorded(table, seed, games, Path(records), workers, force=force)
     total = Counts.empty(table.seats, len(table.orders))
-    with progress_bar("playing", games, shown=progress) as bar:
+    with closing(pieces), progress_bar("playing", games, shown=progress) as bar:
         for counts in pieces:
             total += counts
             bar.update(counts.games)

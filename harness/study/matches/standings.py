@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
-from harness.engine.table import ENGINE_VERSION, Table
+from harness.engine.table import Table
 from harness.study.stats.measures import Sample
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def standings_of(table: Table, sample: Sample, orders: Iterable[Order]) -> dict[
         "rules": table.rules.name,
         "dice": table.rules.dice,
         "seating": table.seating,
-        "engine_version": ENGINE_VERSION,
+        "engine_version": table.engine_version,
         "seats": seats,
         "orders": tuple(sorted(orders, key=lambda order: order.clockwise)),
         "pace": {name: float(values[0]) for name, values in sample.pace().items()},

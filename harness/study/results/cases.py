@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from harness.bots.interface import Bot
+from harness.bots.showing import narrow_view
 from harness.bots.threshold import threshold
-from harness.bots.views import NarrowView, show_situation
 from harness.game import moves
 from harness.game.cups import CUP_DICE, cup_of
 from harness.game.notation import CALL_NAME
+from harness.game.position import allows_palifico
 from harness.game.rules import FACES, MAX_SEATS, MIN_SEATS, Rules, read_rules
+from harness.game.switches import switches_of
 from harness.study.formats.export import Export
 from harness.support.errors import InputError
 
@@ -20,7 +22,7 @@ _DEALS = 700
 
 
 class Situation(NamedTuple):
-    """The arguments of `show_situation`."""
+    """The arguments of `narrow_view`."""
 
     cup: int
     unseen: int
@@ -35,27 +37,22 @@ def random_situations(rules: Rules, deals: int) -> Iterator[list[Situation]]:
     for _ in range(deals):
         players = chance.randint(MIN_SEATS, MAX_SEATS)
         dice = [chance.randint(1, rules.dice) for _ in range(players)]
-        palifico = (
-            rules.palifico
-            and rules.dice > 1
-            and (rules.palifico_heads_up or players > 2)
-            and chance.random() < 0.2
-        )
+        palifico = allows_palifico(switches_of(rules), players) and rules.dice > 1 and chance.random() < 0.2
         if palifico:
             dice[chance.randrange(players)] = 1
         cup, face = cup_of(chance.choices(range(1, FACES + 1), k=dice[0])), chance.randint(1, FACES)
         bids = [moves.NO_BID, *(moves.bid(quantity, face) for quantity in range(1, sum(dice) + 1))]
-        calza_allowed = moves.round_allows_calza(rules, palifico, players)
+        calza_allowed = moves.round_allows_calza(switches_of(rules), palifico, players)
         yield [Situation(cup, sum(dice[1:]), standing, palifico, calza_allowed) for standing in bids]
 
 
 def _telling_cases(rules: Rules, bots: list[Bot]) -> dict[Situation, list[int]]:
     """Openings, the highest bids, and both sides of each point at which a bot starts or stops calling."""
-    view, cases = NarrowView.new(), {}
+    cases = {}
     for situations in random_situations(rules, _DEALS):
         answers = []
         for situation in situations:
-            show_situation(view, rules, *situation)
+            view = narrow_view(rules, *situation)
             answers.append([bot.decide(view) for bot in bots])
         kinds = [[min(move, moves.CALZA + 1) for move in row] for row in answers]
         turning = [index for index in range(2, len(kinds)) if kinds[index] != kinds[index - 1]]

@@ -107,7 +107,7 @@ def label_of(findings: Findings, kind: str, content: Mapping[str, Any], folder: 
         },
         "levels": {
             name: describe(bot)
-            | {"portable": bot.strategy.function is threshold.strategy.function and bot.is_table}
+            | {"portable": bot.strategy.function is threshold.strategy.function and bot.is_lookup}
             for name, bot in plan.levels.items()
         },
         "evidence_stage": evidence and evidence.name,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from harness.engine.machine import Round
 from harness.game.cups import CUP_DICE
+from harness.game.state import Round, change
 
 
 class Turn(NamedTuple):
@@ -15,7 +15,11 @@ class Turn(NamedTuple):
 class Outcome(NamedTuple):
     matches: int  # The dice that counted for the last bid.
     settled_on: int
-    change: int  # In that seat's dice.
+    changes: tuple[int, ...]  # In each seat's dice.
+
+    @property
+    def change(self) -> int:
+        return self.changes[self.settled_on]
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,14 @@ class RoundStory:
             Turn(*turn)
             for turn in zip(round_.bidders[bids].tolist(), round_.bids[bids].tolist(), strict=True)
         ]
+        changes = tuple(change(round_, seat) for seat in range(seats))
         return cls(
             number=round_.number + 1,
             opener=round_.opener,
             palifico=round_.palifico,
             cups=tuple(CUP_DICE[cup] for cup in round_.cups[:seats]),
             turns=(*turns, Turn(round_.mover, round_.call)) if round_.call else tuple(turns),
-            outcome=Outcome(round_.count, round_.settled_on, round_.change) if round_.call else None,
+            outcome=Outcome(round_.count, round_.settled_on, changes) if round_.call else None,
         )
 
     @property
