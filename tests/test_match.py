@@ -1,6 +1,9 @@
 import json
+import signal
 import subprocess
 import sys
+import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -8,7 +11,7 @@ import pytest
 import harness
 from harness.game.notation import spell
 
-from helpers.paths import PERUDO
+from helpers.paths import PERUDO, ROOT
 
 BOTS = ["steady", "random", "jumpy"]
 
@@ -109,3 +112,52 @@ def test_records_never_replace_another_matchs(perudo):
     harness.match(BOTS, games=10, records="log")
     assert "another match" in perudo("match", *BOTS, "--seed", 1, "--records", "log").error()
     assert len(pd.read_parquet("log/games.parquet")) == 10
+
+
+def test_records_are_replaced_only_by_more_of_the_same_or_by_force(perudo):
+    for games, flags, status, kept in [
+        (20, [], 0, 20),
+        (10, [], 2, 20),
+        (30, [], 0, 30),
+        (5, ["--force"], 0, 5),
+    ]:
+        assert perudo("match", *BOTS, "--games", games, "--records", "log", *flags).status == status
+        assert len(pd.read_parquet("log/games.parquet")) == kept
+
+
+def test_a_fault_keeps_the_games_that_were_finished():
+    @harness.bot
+    def late(view: harness.FullView) -> int:
+        if view.random() < 0.0001:
+            return harness.bid(99, 2)
+        return harness.DUDO if view.can_dudo else harness.bid(1, 2)
+
+    with pytest.raises(harness.BotError) as fault:
+        harness.match([late, "steady"], records="log", jobs=3)
+    games, rounds = pd.read_parquet("log/games.parquet"), pd.read_parquet("log/rounds.parquet")
+    assert f"game={len(games)}," in str(fault.value)
+    assert games["game"].tolist() == rounds["game"].unique().tolist() == list(range(len(games)))
+
+
+def test_ctrl_c_keeps_the_games_that_were_finished():
+    command = [PERUDO, "match", *BOTS, "--games", "1e9", "--records", "log"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        while not list(Path().glob("log/.rounds*")):
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=60) == 130
+    games, rounds = pd.read_parquet("log/games.parquet"), pd.read_parquet("log/rounds.parquet")
+    assert games["rounds"].sum() == len(rounds) > 0
+
+
+def test_a_level_plays_under_the_rules_of_its_export(perudo, write):
+    export = (ROOT / "results/threshold-study/bots.json").read_text()
+    write("usual.json", export)
+    write(
+        "pub.json", export.replace('"name": "perudo"', '"name": "classic"').replace('"dice": 5', '"dice": 3')
+    )
+    for flags, expected in [([], ("classic", 3)), (["--dice", 2], ("classic", 2))]:
+        found = perudo("match", "pub.json:Jumpy", "steady", "--games", 9, "--json", *flags).json
+        assert (found["rules"], found["dice"]) == expected
+    assert "--rules" in perudo("match", "pub.json:Jumpy", "usual.json:Jumpy").error()
