@@ -108,7 +108,7 @@ def _show_standings(result: "Standings", title: str, columns: list[dict[str, str
     if not math.isnan(result.pace["right_share_of_calzas"]):
         print(f"Calza is right in {pace('right_share_of_calzas')}.")
     if len(result.orders) > 1 and (games := min(order.games or 0 for order in result.orders)):
-        print(f"Each seat order's own win rates are within ± {0.5 / math.sqrt(games):.3f}.")
+        print(f"Each seat order's own win rates have standard errors up to {0.5 / math.sqrt(games):.3f}.")
 
 
 @app.command(epilog=options.BOT_HELP)

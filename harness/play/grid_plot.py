@@ -35,6 +35,6 @@ def plot_odds(odds: Odds, *, ax: Axes | None = None) -> Axes:
     title = (
         f"Holding {' '.join(map(str, odds.cup))}, with {odds.unseen} unseen{', in palifico' * odds.palifico}"
     )
-    ax.set(yticks=range(1, odds.total + 1), ylabel="Quantity", title=title)
+    ax.set(yticks=range(1, odds.total + 1), xlabel="Face", ylabel="Quantity", title=title)
     ax.figure.colorbar(image, ax=ax, label="Chance that the raise is true", format=PercentFormatter(1))
     return ax
