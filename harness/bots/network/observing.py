@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from numba.extending import intrinsic
+
 from harness.bots.network.actions import first_jump, sixths
 from harness.bots.views import FullView
 from harness.game import moves, packed
 from harness.game.position import calza_pays, next_player, players_left
 from harness.game.rules import FACES
 from harness.support.jit import inline
+from harness.support.structs import type_of
 
 ONE = 128
 _TABLE_INPUTS, _FACE_INPUTS = 40, 20
@@ -15,6 +18,12 @@ INPUTS = _TABLE_INPUTS + FACES * _FACE_INPUTS
 # Where a face's inputs about this round's bids begin.
 _RECENT, _OPENED, _BIDDERS = 8, 11, 12
 _SELF, _PREVIOUS, _NEXT, _OTHER = range(4)
+
+
+@intrinsic
+def with_methods(_typing_context: Any, view: Any) -> Any:
+    """In a kernel, whose structs have fields alone: the same full view, with its methods."""
+    return type_of(FullView)(view), lambda _context, _builder, _signature, arguments: arguments[0]
 
 
 @inline
