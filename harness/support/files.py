@@ -1,5 +1,7 @@
 """Reading users' files and writing ours."""
 
+import codecs
+import hashlib
 import json
 import os
 import tomllib
@@ -73,7 +75,19 @@ def write_file(path: Path, content: str | bytes) -> None:
 
 
 def relative_path(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    """The way from the folder to the path, which is absolute if they are on different drives."""
+    try:
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    except ValueError:
+        return path.resolve().as_posix()
+
+
+def content_digest(path: Path) -> str:
+    """The same for a text file however it was saved or checked out: with a BOM, with CRLF or without."""
+    content = path.read_bytes()
+    if b"\0" not in content:
+        content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def to_json(document: object) -> str:

@@ -1,45 +1,32 @@
 """The two ways in which the package's functions are compiled."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
+import numba.core.ccallback
 from numba.extending import register_jitable
+
+from harness.support.compile_cache import CompileCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_COMPILED_PACKAGES = ("support", "game", "bots", "engine")
-_config_lock = threading.RLock()
-
-
-def _hash_sources() -> str:
-    root = Path(__file__).parents[1]
-    sources = sorted(path for package in _COMPILED_PACKAGES for path in (root / package).rglob("*.py"))
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-
-
-SOURCES_HASH = _hash_sources()
+_cache_lock = threading.RLock()
 
 
 @contextmanager
 def cache_keyed_on_sources() -> Iterator[None]:
-    """Give functions that are decorated in the block a cache folder named for all the compiled sources.
-
-    numba checks only the file of the cached function, so it would miss an edit to a callee.
-    """
-    with _config_lock:
-        configured = numba.config.CACHE_DIR
-        root = configured or platformdirs.user_cache_dir("perudo-harness")
-        numba.config.CACHE_DIR = str(Path(root, SOURCES_HASH))
+    """Give `CompileCache` to the functions that are decorated in the block with `cache=True`."""
+    with _cache_lock:
+        dispatcher, ccallback = cast(Any, numba.core).dispatcher, cast(Any, numba.core).ccallback
+        usual = dispatcher.FunctionCache
+        dispatcher.FunctionCache = ccallback.FunctionCache = CompileCache
         try:
             yield
         finally:
-            numba.config.CACHE_DIR = configured
+            dispatcher.FunctionCache = ccallback.FunctionCache = usual
 
 
 def kernel(function: Function) -> Function:
