@@ -1,38 +1,21 @@
-"""Everything that a user's bot depends on: its helpers and the constants that they read."""
+"""A jitted copy of a user's bot, with the plain helper functions that it calls."""
 
+import contextlib
 import dis
-import hashlib
 import inspect
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-import joblib
 import numba
 
 from harness.bots.interface import Bot, Strategy
+from harness.bots.reads import is_users, is_users_module
 from harness.support.errors import BotError
 
-_LIBRARIES = sys.stdlib_module_names | {"harness", "numba", "numpy", "scipy"}
-_PURE_LIBRARIES = {
-    "bisect", "builtins", "collections", "fractions", "functools", "harness", "heapq", "itertools", "math",
-    "numba", "numpy", "operator", "scipy", "statistics",
-}  # fmt: skip
-_WAYS_OUT = {
-    "open",
-    "input",
-    "eval",
-    "exec",
-    "load",
-    "loadtxt",
-    "genfromtxt",
-    "fromfile",
-    "memmap",
-    "loadmat",
-}
+_KNOWN_TO_NUMBA = sys.stdlib_module_names | {"harness", "numba", "numpy", "scipy"}
 _UNSEEDED = ("random.", "secrets.", "numpy.random.")
 
 # The attributes that code reads from a name, and from those in turn: np.random.rand is {random: {rand: {}}}.
@@ -40,92 +23,69 @@ Uses = dict[str, "Uses"]
 
 
 class Closure:
-    """Walks what a strategy refers to, fingerprints it and builds a jitted copy of it.
-
-    One walk does both, so whatever can change the compiled code changes the fingerprint. The copy also
-    lets a bot call undecorated helpers, and never picks up a helper's stale compilation.
-    """
+    """Every helper is copied, so the bot never picks up one that was compiled before an edit."""
 
     def __init__(self, strategy: Strategy) -> None:
         self._name = strategy.name
-        self._digest = hashlib.sha256(repr((strategy.view, strategy.params, strategy.python)).encode())
         self._copies: dict[FunctionType, Any] = {}
-        self.modules: set[ModuleType] = set()  # The user's own modules that the bot reaches.
-        self.is_sealed = True  # Whether the fingerprint covers all that the bot's moves can depend on.
-        self._python = strategy.python
-        self.jitted: Callable[..., int] = self._copy_function(strategy.function)
-        if strategy.python:
-            # Plain Python can also use classes, whose code the walk does not enter.
-            files = {function.__code__.co_filename for function in self._copies}
-            files |= {getattr(module, "__file__", None) or "" for module in self.modules}
-            self._note([Path(file).read_bytes() for file in sorted(files) if Path(file).is_file()])
-        self.fingerprint = self._digest.hexdigest()[:16]
+        self.jitted = self._copy_function(strategy.function)
 
     def _copy_function(self, function: Any) -> Any:
         if function not in self._copies:
             code = function.__code__
-            cells = tuple(CellType() for _ in code.co_freevars)
-            namespace = {"__name__": function.__module__}
-            copy = FunctionType(code, namespace, None, function.__defaults__, cells)
+            cells = {name: CellType() for name in code.co_freevars}
+            namespace = {"__name__": __name__}  # numba imports the module that this names.
+            copy = FunctionType(code, namespace, None, function.__defaults__, tuple(cells.values()))
+            copy.__kwdefaults__ = function.__kwdefaults__
             self._copies[function] = numba.njit(boundscheck=True)(copy)
-            for part in _with_nested(code):
-                constants = [each for each in part.co_consts if not isinstance(each, CodeType)]
-                imports = any(each.opname == "IMPORT_NAME" for each in dis.get_instructions(part))
-                self._unseal_if(imports or not _WAYS_OUT.isdisjoint(part.co_names))
-                self._note((part.co_code, part.co_names, constants, function.__defaults__))
             uses = _uses_in(code)
-            for name in sorted(uses.keys() & function.__globals__.keys()):
+            for name in uses.keys() & function.__globals__.keys():
                 namespace[name] = self._copy(function.__globals__[name], uses[name])
-            for name, cell, original in zip(code.co_freevars, cells, function.__closure__ or (), strict=True):
-                cell.cell_contents = self._copy(original.cell_contents, uses[name])
-        self._note(list(self._copies).index(function))
+            for name, value in cell_values(function).items():
+                cells[name].cell_contents = self._copy(value, uses[name])
         return self._copies[function]
 
     def _copy(self, value: Any, uses: Uses) -> Any:
         value = value.strategy.function if isinstance(value, Bot) else value
-        is_module = isinstance(value, ModuleType)
-        home = _home_of(value)
-        if f"{home}.".startswith(_UNSEEDED) or (is_module and home == "numpy" and "random" in uses):
-            raise BotError(
-                f"{self._name} draws random numbers that no seed controls. "
-                "Take a FullView and use view.random()."
-            )
-        if home.partition(".")[0] in _LIBRARIES:
-            self._unseal_if(not _is_pure(value))
-            self._note((home, getattr(value, "__qualname__", "")) if is_module or callable(value) else value)
+        home, function = _home_of(value), getattr(value, "py_func", value)
+        is_module, is_function = isinstance(value, ModuleType), inspect.isfunction(function)
+        is_own = is_users(function.__code__.co_filename) if is_function else is_users_module(value)
+        if not is_own and home.partition(".")[0] in _KNOWN_TO_NUMBA:
+            if f"{home}.".startswith(_UNSEEDED) or (is_module and home == "numpy" and "random" in uses):
+                raise BotError(
+                    f"{self._name} draws random numbers that no seed controls. "
+                    "Take a FullView and use view.random()."
+                )
             # A built-in bot's function is plain Python until something compiles it.
             is_strategy = home.startswith("harness.bots.") and inspect.isfunction(value)
             return numba.njit(value) if is_strategy else value
-        if home in sys.modules:
-            self.modules.add(sys.modules[home])
         if is_module:
             copy = ModuleType(home)
-            for name in sorted(uses.keys() & vars(value).keys()):
+            for name in uses.keys() & vars(value).keys():
                 setattr(copy, name, self._copy(getattr(value, name), uses[name]))
             return copy
-        function = getattr(value, "py_func", value)
-        if inspect.isfunction(function):
-            return self._copy_function(function)
-        self._unseal_if(True)
-        self._note(value)
-        return value
-
-    def _unseal_if(self, can_reach_outside: bool) -> None:
-        """Compiled code reads nothing once it is built, but plain Python can read a file on any turn."""
-        self.is_sealed &= not (self._python and can_reach_outside)
-
-    def _note(self, value: object) -> None:
-        try:
-            self._digest.update(joblib.hash(value).encode())
-        except Exception:  # What cannot be pickled cannot be recognised later.
-            self.is_sealed = False
+        return self._copy_function(function) if is_function else value
 
 
-def _is_pure(value: Any) -> bool:
-    if isinstance(value, dict | list | tuple | set | frozenset):
-        return all(map(_is_pure, value.items() if isinstance(value, dict) else value))
-    is_way_out = getattr(value, "__name__", None) in _WAYS_OUT
-    return _home_of(value).partition(".")[0] in _PURE_LIBRARIES and not is_way_out
+def refuse_unseeded_chance(strategy: Strategy) -> None:
+    """The copy is not compiled until it is called, so this costs only the walk."""
+    Closure(strategy)
+
+
+def cell_values(function: FunctionType) -> dict[str, Any]:
+    """The variables of enclosing functions that it uses, and that have a value."""
+    values = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with contextlib.suppress(ValueError):
+            values[name] = cell.cell_contents
+    return values
+
+
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested_code(constant)
 
 
 def _home_of(value: Any) -> str:
@@ -136,16 +96,9 @@ def _home_of(value: Any) -> str:
     return str(getattr(value, "__module__", None) or type(value if owner is None else owner).__module__)
 
 
-def _with_nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _with_nested(constant)
-
-
 def _uses_in(code: CodeType) -> Uses:
     uses: Uses = defaultdict(dict)
-    for part in _with_nested(code):
+    for part in nested_code(code):
         current: Uses = {}
         for instruction in dis.get_instructions(part):
             if instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):

@@ -1,12 +1,9 @@
 """Loading the bots in a user's Python file."""
 
-import runpy
-import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from harness.bots.importing import Importer
 from harness.bots.interface import Bot
 from harness.support.errors import InputError
 
@@ -16,8 +13,7 @@ def bots_in_file(path: Path) -> dict[str, Bot]:
     if not path.is_file():
         raise InputError(f"{path} is not a file. Check the path.")
     try:
-        with _importing_from(path.resolve().parent):
-            namespace = runpy.run_path(str(path), run_name="users_bots")
+        namespace = Importer(path.resolve().parent).run(path)
     except SyntaxError as error:
         raise InputError(f"{error.filename or path}, line {error.lineno}: {error.msg}.") from None
     except (Exception, SystemExit) as error:
@@ -33,21 +29,3 @@ def bots_in_file(path: Path) -> dict[str, Bot]:
         name: bot if bot.strategy.is_builtin else bot.found_as(name, path.resolve())
         for name, bot in bots.items()
     }
-
-
-@contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
-    """Let the file import its neighbours, and forget them afterwards, so that no edit goes unnoticed."""
-    before, dont_write_bytecode = set(sys.modules), sys.dont_write_bytecode
-    sys.path.insert(0, str(folder))
-    sys.dont_write_bytecode = True
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
-        sys.dont_write_bytecode = dont_write_bytecode
-        for name in sys.modules.keys() - before:
-            top = name.partition(".")[0]
-            file = Path(getattr(sys.modules[name], "__file__", None) or "")
-            if top not in before and (file == folder / f"{top}.py" or file.is_relative_to(folder / top)):
-                del sys.modules[name]

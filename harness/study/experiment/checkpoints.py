@@ -1,27 +1,32 @@
 """Playing games through a store of counts, so that no game is played twice and a stopped run resumes."""
 
+import functools
 import hashlib
 import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from harness.bots.identity import lasting_part
+from harness.bots.reads import reads_in_play
 from harness.engine.batches import Batch, play_batches
 from harness.engine.counts import Counts
 from harness.engine.exact.solve import solve
+from harness.engine.simulate import play_games
 from harness.engine.table import Table
 from harness.engine.workers import Workers
+from harness.support.compile_cache import SOURCES_HASH
 from harness.support.errors import PerudoError
-from harness.support.jit import SOURCES_HASH
 from harness.support.structs import Floats
 
 _SAVE_EVERY_SECONDS = 1
+_TELLING_GAMES = 32
 _MOST_WITHIN = "SELECT done, counts FROM counts WHERE key = ? AND low >= ? AND high <= ? ORDER BY games DESC"
 _SCHEMA = """
     PRAGMA locking_mode = EXCLUSIVE;
@@ -62,18 +67,34 @@ def _pairs(edges: set[int]) -> list[tuple[int, int]]:
 
 
 def _key(table: Table, seed: int | None) -> bytes:
-    """Everything that counts depend on."""
-    bots = [table.identity(entrant) for entrant in range(table.seats)]
-    return hashlib.sha256(repr((SOURCES_HASH, bots, table.rules, table.seating, seed)).encode()).digest()[:16]
+    """Everything that counts depend on.
+
+    A user's bot may depend on more than can be seen, so the key also holds how its first games go.
+    """
+    identities = (table.identity(entrant) for entrant in range(table.seats))
+    bots = [(lasting_part(str(code)), *settings) for code, *settings in identities]
+    first_games = None
+    if not all(bot.strategy.is_builtin for bot in table.bots):
+        played = play_games(table, seed or 0, range(_TELLING_GAMES))
+        first_games = str(played.fault) if played.fault else played.outcomes.tolist()
+    key = SOURCES_HASH, bots, first_games, table.rules, table.seating, seed
+    return hashlib.sha256(repr(key).encode()).digest()[:16]
+
+
+def _can_be_kept(table: Table) -> bool:
+    return not any(bot.strategy.python and reads_in_play(bot.strategy.function) for bot in table.bots)
 
 
 class Checkpoints:
     def __init__(self, database: sqlite3.Connection, workers: Workers) -> None:
         self._database, self._workers = database, workers
+        self.engine_version = 1  # The oldest that gives every table so far these counts.
+        self._key = functools.cache(_key)
         database.executescript(_SCHEMA)
 
     def count(self, requests: Sequence[Request], advance: Callable[[int], object]) -> list[Counts]:
         """The counts for each request. `advance` is told of games as they are found or played."""
+        self._note_engine(request.table for request in requests)
         progress = [self._load(request) for request in requests]
         advance(sum(each.counts.games for each in progress))
         batches = [
@@ -97,20 +118,25 @@ class Checkpoints:
 
     def solve(self, table: Table) -> Floats:
         """Each entrant's exact chance to win, then the expected `EVENTS`."""
-        key = _key(table, None)
+        self._note_engine([table])
+        key = self._key(table, None)
         if found := self._database.execute("SELECT expected FROM solutions WHERE key = ?", (key,)).fetchone():
             return np.frombuffer(zlib.decompress(found[0]))
         expected = solve(table, self._workers, progress=False).expected
-        with self._database:
-            self._database.execute(
-                "INSERT INTO solutions VALUES (?, ?)", (key, zlib.compress(expected.tobytes()))
-            )
+        if _can_be_kept(table):
+            with self._database:
+                row = key, zlib.compress(expected.tobytes())
+                self._database.execute("INSERT INTO solutions VALUES (?, ?)", row)
         return expected
+
+    def _note_engine(self, tables: Iterable[Table]) -> None:
+        self.engine_version = max([self.engine_version, *(table.engine_version for table in tables)])
 
     def _load(self, request: Request) -> _Progress:
         """The most that any earlier request played within this one's games."""
         table, seed, games = request
-        found = self._database.execute(_MOST_WITHIN, (_key(table, seed), games.start, games.stop)).fetchone()
+        within = self._key(table, seed), games.start, games.stop
+        found = self._database.execute(_MOST_WITHIN, within).fetchone()
         if found is None:
             return _Progress([], Counts.empty(table.seats, len(table.orders)))
         return _Progress(json.loads(found[0]), Counts.from_bytes(zlib.decompress(found[1]), table.seats))
@@ -118,7 +144,7 @@ class Checkpoints:
     def _save(self, updates: list[tuple[Request, _Progress]]) -> None:
         rows = (
             (
-                _key(table, seed),
+                self._key(table, seed),
                 games.start,
                 games.stop,
                 counts.games,
@@ -126,6 +152,7 @@ class Checkpoints:
                 zlib.compress(counts.to_bytes(), 1),
             )
             for (table, seed, games), (done, counts) in updates
+            if _can_be_kept(table)
         )
         with self._database:
             self._database.executemany("REPLACE INTO counts VALUES (?, ?, ?, ?, ?, ?)", rows)
