@@ -28,7 +28,9 @@ for _commands in (tables.app, experiments.app, by_hand.app):
 def run(arguments: list[str]) -> int:
     """Run a command and return its exit status. Whatever a user can mend is reported in one line."""
     try:
-        return app(arguments or ["--help"], prog_name="perudo", standalone_mode=False) or 0
+        status: int = app(arguments or ["--help"], prog_name="perudo", standalone_mode=False) or 0
+        sys.stdout.flush()
+        return status
     except typer.TyperException as error:
         message, status = f"{error.format_message().rstrip('.?')}. See --help.", error.exit_code
     except PerudoError as error:
@@ -48,6 +50,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    if sys.stdout is None:
+        sys.exit("error: cannot write: the output is closed. Send it to a file instead.")
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -1,6 +1,7 @@
 """Printing. Users' text is never read as markup."""
 
 import contextlib
+import io
 import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -34,6 +35,8 @@ def show_table(rows: Sequence[Mapping[str, str]]) -> None:
 
 
 def show_json(content: object) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.stdout.write(to_json(content))
 
 
