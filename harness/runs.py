@@ -1,21 +1,25 @@
 """Running an experiment from start to finish: check it, play it, and write its tables, plots and export."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from harness.engine.workers import Workers
 from harness.report.publish import PLOT_FILES, REPORT_FILE, publish
 from harness.study.experiment.checkpoints import open_checkpoints
-from harness.study.experiment.loading import Kind, Loaded, StudySource, load_study
-from harness.study.results.export import EXPORT_FILES, export, why_not_exportable
-from harness.study.results.folder import claimed, label_of, write_tables
+from harness.study.experiment.loading import Kind, Loaded, StudySource, load_study, under_exported_rules
+from harness.study.formats.export import EXPORT_FILES, export_text
+from harness.study.formats.parquet import write_table
+from harness.study.results.export import export_content, why_not_exportable
+from harness.study.results.folder import ResultsFolder
+from harness.study.results.label import label_of
 from harness.study.results.opening import Results, load
 from harness.study.roster.catalog import Catalog
 from harness.study.sweep.file import Experiment, default_experiment
 from harness.study.sweep.findings import Job
 from harness.study.sweep.stages import prepare_sweep
-from harness.support.errors import InputError, reading
-from harness.support.files import StrPath
+from harness.support.errors import InputError, PerudoError, reading
+from harness.support.files import StrPath, content_digest, write_file
 
 
 def sweep(
@@ -88,23 +92,39 @@ def _run(
     fresh: bool,
     progress: bool,
 ) -> Results:
-    folder = Path("results", loaded.study.name) if out is None else Path(out)
-    derived, catalog = (*EXPORT_FILES, REPORT_FILE, *PLOT_FILES), Catalog(loaded.folder)
+    path = Path("results", loaded.study.name) if out is None else Path(out)
+    catalog = Catalog(loaded.folder)
     with reading(loaded.origin):
-        job = prepare(loaded.study, catalog)
-        for own_export in (folder / name for name in EXPORT_FILES):
+        job = prepare(under_exported_rules(loaded.study, catalog), catalog)
+        for own_export in (path / name for name in EXPORT_FILES):
             if own_export.resolve() in catalog.exports_read:
                 raise InputError(f"it plays {own_export}, which this run would replace. Use a copy of that.")
-    with workers, claimed(folder, kind, loaded.study.name, loaded.path, derived) as private:
-        with open_checkpoints(private, workers, fresh=fresh) as checkpoints:
+    inputs = [content_digest(loaded.path), *catalog.digests] if loaded.path else []
+    folder = ResultsFolder(path, kind, loaded.study.name, loaded.path, inputs)
+    with workers, folder.claimed([*EXPORT_FILES, REPORT_FILE, *PLOT_FILES]):
+        with open_checkpoints(folder.private, workers, fresh=fresh) as checkpoints:
             findings = job(checkpoints, progress)
-        exports = {EXPORT_FILES[0], *(name for name in EXPORT_FILES if (folder / name).exists())}
-        # Whenever this stops, nothing in the folder speaks for tables that have since changed.
-        for name in derived:
-            (folder / name).unlink(missing_ok=True)
-        write_tables(folder, label_of(findings, kind, loaded.content, folder), findings.tables)
-        results = load(folder)
-        for name in () if why_not_exportable(results) else exports:
-            export(results, folder / name)
-        publish(results)
+        label = label_of(findings, kind, loaded.content, path, checkpoints.engine_version)
+        with folder.drafts() as drafts:
+            for name, frame in findings.tables.items():
+                write_table(drafts / f"{name}.parquet", frame, label)
+            publish(drafted := load(drafts))
+            results = replace(drafted, folder=path)
+            unexported = _draft_exports(results, drafts)
+    if unexported:
+        raise unexported
     return results
+
+
+def _draft_exports(results: Results, drafts: Path) -> PerudoError | None:
+    """bots.json, and any bots.toml. Returns the refusal of a bot that was edited during the run."""
+    if why_not_exportable(results):
+        return None
+    try:
+        content = export_content(results, results.folder)
+    except PerudoError as error:
+        return error
+    for name in EXPORT_FILES:
+        if name == EXPORT_FILES[0] or (results.folder / name).exists():
+            write_file(drafts / name, export_text(content, drafts / name))
+    return None

@@ -126,7 +126,7 @@ def test_an_export_never_replaces_another_kind_of_file(perudo, write):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format": 1', '"format": 2', "Upgrade"),
+        ('"format": 1', '"format": 3', "Upgrade"),
         ('"challenge": 0.32', '"challenge": 32', "32% or 0.32"),
         ('"challenge": 0.32', '"challenge": NaN', "must be a number"),
         ('"challenge": 0.32', '"challenge": 0.3, "challenge": 0.2', "appears twice"),

@@ -278,7 +278,7 @@ def test_a_table_that_is_cut_short_is_named_and_mended_by_a_rerun(perudo, write)
 
 
 def test_results_of_a_newer_format_are_refused_and_kept(perudo, write):
-    parquet.write_table(Path("out/cells.parquet"), pd.DataFrame({"cell": [0]}), {"format": 2})
+    parquet.write_table(Path("out/cells.parquet"), pd.DataFrame({"cell": [0]}), {"format": 3})
     assert "Upgrade" in perudo("export", "out").error()
     assert "Upgrade" in perudo("sweep", write("one.toml", SMALL), "--out", "out").error()
 

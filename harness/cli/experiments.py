@@ -12,6 +12,7 @@ from harness.cli import options
 from harness.cli.output import bots_print_aside, show_json, show_table
 from harness.support.errors import InputError
 from harness.support.files import write_file
+from harness.support.text import command_line
 
 app = typer.Typer()
 
@@ -24,7 +25,7 @@ def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("experiment.to
             f"{file} {'already exists' if file.exists() else 'must end in .toml'}. Choose another name."
         )
     write_file(file, resources.files("harness.study.sweep").joinpath("starter.toml").read_bytes())
-    print(f"Wrote {file}. Edit it, then run: perudo sweep {file}")
+    print(f"Wrote {file}. Edit it, then run: {command_line(['perudo', 'sweep', file])}")
 
 
 @app.command()
@@ -87,9 +88,11 @@ def export(
     cases: Annotated[
         Path | None, Option(metavar="FILE", help="Also write test cases for a port, as JSON.")
     ] = None,
+    force: Annotated[bool, Option("--force", help="Replace files that hold something else.")] = False,
 ) -> None:
     """Write the levels of some results as a config file."""
-    print(f"Wrote {harness.export(results, out, cases=cases)}" + (f" and {cases}." if cases else "."))
+    path = harness.export(results, out, cases=cases, force=force)
+    print(f"Wrote {path}" + (f" and {cases}." if cases else "."))
 
 
 def _show(results: "harness.Results", as_json: bool) -> None:

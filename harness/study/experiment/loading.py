@@ -1,13 +1,14 @@
 """Reading an experiment of any kind, from a file or a mapping."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import AfterValidator
 
-from harness.support.documents import Document, Name
+from harness.study.roster.catalog import Catalog
+from harness.support.documents import Document, Name, Section
 from harness.support.errors import InputError
 from harness.support.files import StrPath, read_document
 from harness.support.text import fold
@@ -67,6 +68,30 @@ def load_study(kind: type[Kind], source: StudySource, seed: int | None = None) -
         if (command := _command_for(keys)) in (None, kind.command):
             raise
         raise InputError(f"{error} It looks like a file for `perudo {command}`.") from None
+
+
+def under_exported_rules(study: Kind, catalog: Catalog) -> Kind:
+    """The study with the rules and dice of the exports whose levels it plays, wherever it gives none."""
+    given = study.model_fields_set
+    for text in _texts_in(study):
+        catalog.note_export(text)
+    if not catalog.exports_read:
+        return study
+    # Any value stands for one that is given, since only the others are taken from the answer.
+    rules = catalog.rules("perudo" if "rules" in given else None, 1 if "dice" in given else None)
+    exported = {key: value for key, value in {"rules": rules, "dice": rules.dice}.items() if key not in given}
+    as_lists = {key: [value] for key, value in exported.items() if isinstance(getattr(study, key), list)}
+    return study.model_copy(update=exported | as_lists)
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | Section):
+        yield from _texts_in(list(dict(value).values()))
+    elif isinstance(value, list):
+        for each in value:
+            yield from _texts_in(each)
 
 
 def _command_for(keys: set[str]) -> str | None:

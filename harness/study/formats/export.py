@@ -1,12 +1,24 @@
 """The export file: named levels that a game can ship, with the evidence for each."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import tomli_w
 from pydantic import Field
 
+from harness.game.rules import HOUSE_RULES, Rules
 from harness.support.documents import Document, Named, Number, Section
+from harness.support.files import to_json
 
-EXPORT_FORMAT = 1
+EXPORT_FORMAT = 2
+EXPORT_FILES = ("bots.json", "bots.toml")
+
+
+def _house_rule(switch: str) -> Any:
+    """A word. It is left out at its default, so that a file without house rules reads as format 1 did."""
+    default = str(Rules._field_defaults[switch])
+    words: list[Any] = [str(choice) for choice in HOUSE_RULES[switch]]
+    return Field(default, json_schema_extra={"enum": words}, exclude_if=lambda word: word == default)
 
 
 class ExportedRules(Section):
@@ -20,6 +32,12 @@ class ExportedRules(Section):
     calza_in_palifico: bool
     calza_heads_up: bool
     palifico_heads_up: bool
+    aces: str = _house_rule("aces")
+    raises: str = _house_rule("raises")
+    palifico_face: str = _house_rule("palifico_face")
+    calza_by: str = _house_rule("calza_by")
+    calza_reward: str = _house_rule("calza_reward")
+    loss: str = _house_rule("loss")
 
 
 class Evidence(Section):
@@ -48,6 +66,10 @@ class Level(Section):
     portable: bool = Field(
         default=False, description="Whether it is the threshold bot, with no use of chance."
     )
+    files: dict[str, str] = Field(
+        default={},
+        description="Of your own bot: each file's digest when measured, by its path from the bot's.",
+    )
     evidence: list[Evidence] = []
 
 
@@ -56,11 +78,15 @@ class Export(Document):
 
     newest_format = EXPORT_FORMAT
 
-    format: Literal[1]
+    format: Literal[1, 2] = Field(description="2 if it has house rules or `files`.")
     experiment: str = ""
     engine_version: int | None = None
     rules: ExportedRules
     levels: Annotated[Named[Level], Field(min_length=1, description="From weakest to strongest.")]
+
+
+def export_text(content: dict[str, Any], path: Path) -> str:
+    return to_json(content) if path.suffix.lower() == ".json" else tomli_w.dumps(content)
 
 
 def export_schema() -> dict[str, Any]:

@@ -52,5 +52,16 @@ def read_label(path: Path, newest_format: int) -> dict[str, Any]:
 
 def read_table(path: Path) -> "pd.DataFrame":
     with _reading(path) as file:
-        frame: pd.DataFrame = file.read().to_pandas()
+        table = file.read()
+    frame: pd.DataFrame = table.to_pandas()
+    if "seed" in frame and table["seed"].null_count:  # As floats, large seeds would be rounded.
+        frame["seed"] = table.select(["seed"]).to_pandas(integer_object_nulls=True)["seed"].astype("Int64")
     return frame
+
+
+def is_damaged(path: Path) -> bool:
+    try:
+        read_table(path)
+    except InputError:
+        return True
+    return False

@@ -15,7 +15,7 @@ from harness.support.errors import InputError
 from harness.support.files import StrPath
 from harness.support.text import choose
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 START, TUNED = "Start", "Tuned"  # The levels of a tune's results.
 VERDICTS = SAME, DIFFERS, UNSURE = "within the margin", "beyond the margin", "needs more games"
 TABLES = (

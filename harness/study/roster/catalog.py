@@ -3,17 +3,23 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.bots.baselines import minimal, random
 from harness.bots.files import bots_in_file
+from harness.bots.identity import files_of
 from harness.bots.interface import NO_FILE, Bot
 from harness.bots.reader.choice import reader
 from harness.bots.threshold import LEVELS, threshold
 from harness.engine.table import Table
 from harness.game.rules import Rules, RulesLike, read_rules
+from harness.study.roster.dependencies import what_changed
 from harness.support.errors import InputError, reading
-from harness.support.files import read_document, relative_path
-from harness.support.text import choose, fold, read_settings
+from harness.support.files import content_digest, read_document, relative_path
+from harness.support.text import choose, command_line, fold, read_settings
+
+if TYPE_CHECKING:
+    from harness.study.formats.export import Export
 
 BotLike = Bot | str
 
@@ -31,18 +37,33 @@ class Catalog:
         self._files: dict[Path, dict[str, Bot]] = {}
         self.exports_read: dict[Path, Rules] = {}
 
+    @property
+    def digests(self) -> list[str]:
+        """Of every file that has gone into the bots that were read."""
+        bots = [bot for found in self._files.values() for bot in found.values()]
+        loaded = {digest for bot in bots for digest in files_of(bot.strategy).values()}
+        return sorted(loaded | set(map(content_digest, self.exports_read)))
+
+    def note_export(self, text: str) -> None:
+        """If the text names a level of an export, count that export as read."""
+        found = _IN_FILE.fullmatch(text.strip())
+        if found and found["kind"].lower() != "py" and (path := self._path(found["file"])).is_file():
+            self._export(path)
+
     def rules(self, rules: RulesLike | None, dice: int | None) -> Rules:
         """The rules and dice that are given. What is not given is as in the exports read, or the default."""
         exported = set(self.exports_read.values()) or {Rules()}
         if rules is None and len({each.name for each in exported}) > 1:
             names = " and ".join(sorted({each.name for each in exported}))
-            raise InputError(f"these exports were measured under {names} rules. Choose with --rules.")
+            raise InputError(
+                f"these exports were measured under {names} rules. Choose with --rules, or `rules` in a file."
+            )
         if dice is None and not isinstance(rules, Rules):
             dice, *others = sorted({each.dice for each in exported})
             if others:
                 raise InputError(
                     f"these exports were measured with {dice} and {others[0]} dice. "
-                    "Choose with --rules and --dice."
+                    "Choose with --rules and --dice, or `dice` in a file."
                 )
         return read_rules(exported.pop() if rules is None else rules, dice)
 
@@ -56,14 +77,14 @@ class Catalog:
             )
         spec = spec.strip()
         if found := _IN_FILE.fullmatch(spec):
-            path, name, settings = (
-                self._folder / Path(found["file"]).expanduser(),
-                found["name"],
-                found["settings"],
-            )
-            bot = (
-                self._in_python_file(path, name) if found["kind"].lower() == "py" else self._level(path, name)
-            )
+            path, name, settings = self._path(found["file"]), found["name"], found["settings"]
+            if found["kind"].lower() == "py":
+                bot = self._in_python_file(path, name)
+            else:
+                export, rest = self._export(path), spec[found.end("file") :].partition(":")[2]
+                if fold(rest) in map(fold, export.levels):  # A level's name may look like a setting.
+                    name, settings = rest, None
+                bot = self._level(path, export, name)
         else:
             name, _, settings = spec.partition(":")
             if name == NO_FILE:
@@ -84,28 +105,48 @@ class Catalog:
             name = own[0]
         return bots[name if name in bots else choose(name, bots, f"bot in {path}:")]
 
-    def _level(self, path: Path, name: str | None) -> Bot:
-        from harness.study.formats.export import (
-            Export,  # pydantic is slow to import, and few matches need it.
-        )
+    def _path(self, file: str) -> Path:
+        return self._folder / Path(file).expanduser()
+
+    def _export(self, path: Path) -> "Export":
+        from harness.study.formats.export import Export  # pydantic is slow to import.
 
         export = Export.parse(read_document(path), path)
         with reading(path):
             self.exports_read[path.resolve()] = read_rules(export.rules.name, export.rules.dice)
+        return export
+
+    def _level(self, path: Path, export: "Export", name: str | None) -> Bot:
         if not name:
             raise InputError(f"name a level of {path}, as in {path}:{next(iter(export.levels))}.")
         with reading(path):
             level = export.levels[choose(name, export.levels, "level")]
-            if (found := _IN_FILE.fullmatch(level.bot)) and found["kind"].lower() != "py":
+            if (file := file_in(level.bot)) and file.suffix.lower() != ".py":
                 raise InputError(f"{name} must be a built-in bot or a Python file's, not another export's.")
             beside_export = Catalog(path.parent)
             beside_export._files = self._files
-            return beside_export.read(level.bot)(**level.params)
+            bot = beside_export.read(level.bot)
+            if file and (
+                change := what_changed(level.files, (path.parent / file).parent, files_of(bot.strategy))
+            ):
+                settings = ",".join(f"{key}={value!r}" for key, value in level.params.items())
+                as_it_is = command_line([f"{bot.address()}:{settings}".rstrip(":")])
+                raise InputError(
+                    f"{name} has changed since it was measured: {change}. "
+                    f"Run its experiment and export again, or play it unmeasured as {as_it_is}"
+                )
+            return bot(**level.params)
 
 
 def get_bot(spec: BotLike) -> Bot:
     """The bot that a BOT argument names, such as "steady" or "bots.json:Patient"."""
     return Catalog().read(spec)
+
+
+def file_in(address: str) -> Path | None:
+    """The file that a `Bot.address` names, if it names one."""
+    found = _IN_FILE.fullmatch(address)
+    return Path(found["file"]) if found else None
 
 
 def moved_address(address: str, old_folder: Path, new_folder: Path) -> str:

@@ -15,9 +15,15 @@ from harness.study.sweep.file import Claim, Experiment, Span, Stage
 from harness.support.errors import InputError, reading
 from harness.support.text import choose, fold, read_number
 
+# A parameter is a column too, and `Results.where` finds a column in any table, whatever its letter case.
 _COLUMNS = {
     *("stage", "cell", "level", "in_grid", "bot", "games", "wins", "seed", "seat", "role", "trial", "spent"),
-    *("win_rate", "se", "ci_low", "ci_high", "p_chance_holm", *SETUP_COLUMNS, *PACE),
+    *("win_rate", "se", "ci_low", "ci_high", "p_chance_holm", "p_value", "p_holm", "win_rate_se"),
+    *("parameter", "value", "effect", "versus", "difference", "neighbours", "claim", "weaker_by", "verdict"),
+    *("best", "low", "high", "margin", "target", "tolerance", "on_target"),
+    *SETUP_COLUMNS,
+    *PACE,
+    *(f"{measure}_se" for measure in PACE),
 }
 
 
@@ -138,8 +144,11 @@ def _spelled_claim(claim: Claim, tunes: list[Tune]) -> Claim:
 
 
 def check_column_names(bot: Bot) -> None:
-    if clash := bot.declared.keys() & _COLUMNS:
-        raise InputError(f"{bot.name}'s parameter {min(clash)!r} is also a column of the results. Rename it.")
+    taken = dict.fromkeys(_COLUMNS, "a column of the results")
+    for name in reversed(bot.declared):
+        if fold(name) in taken:
+            raise InputError(f"{bot.name}'s parameter {name!r} is also {taken[fold(name)]}. Rename it.")
+        taken[fold(name)] = f"spelled {name!r}"
 
 
 def _check(plan: Plan) -> None:
