@@ -49,7 +49,7 @@ def files_of(strategy: Strategy) -> Reads:
 
 def _loaded_with(strategy: Strategy) -> Reads:
     """Empty for a bot that the user's own program defined or imported."""
-    return dict(strategy.function.__builtins__.get(LOAD_READS, {}))
+    return dict(getattr(strategy.function, "__builtins__", {}).get(LOAD_READS, {}))
 
 
 class _Hasher(cloudpickle.Pickler):

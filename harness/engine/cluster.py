@@ -32,7 +32,8 @@ class Cluster:
 
     def __init__(self, address: str, resources: ExitStack) -> None:
         self._address = address
-        resources.enter_context(_quiet())
+        for logger in ("distributed", "distributed.client"):
+            resources.enter_context(_quiet(logging.getLogger(logger)))
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS)
             resources.callback(self._client.close)
@@ -112,9 +113,8 @@ class Cluster:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def _quiet(logger: logging.Logger) -> Iterator[None]:
     """Dask logs a traceback for each failure that is reported here in one line."""
-    logger = logging.getLogger("distributed")
     level = logger.level
     logger.setLevel(logging.CRITICAL + 1)
     try:
