@@ -6,7 +6,6 @@ import pytest
 import harness
 
 from helpers.games import lone
-from helpers.styles import follower, truster
 
 pytestmark = pytest.mark.slow
 SEED = 2027
@@ -33,9 +32,7 @@ def test_against_a_hundred_fresh_tunes():
     assert rates.mean() >= 0.8
 
 
-@pytest.mark.parametrize(
-    "style", ["minimal", "steady:bluff=0.5", "steady:bluff=1", follower, truster], ids=str
-)
+@pytest.mark.parametrize("style", ["minimal", "steady:bluff=0.5", "steady:bluff=1", "follower", "truster"])
 def test_it_does_better_than_steady_against_other_styles(style):
     reader, steady = lone("reader", style, 10_000, SEED), lone("steady", style, 10_000, SEED)
     print(f"\n{style}:", *(f"{seat.bot} {seat.win_rate:.3f} ± {seat.se:.3f}" for seat in (reader, steady)))

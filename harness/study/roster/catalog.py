@@ -9,7 +9,9 @@ from harness.bots.baselines import minimal, random
 from harness.bots.files import bots_in_file
 from harness.bots.identity import files_of
 from harness.bots.interface import NO_FILE, Bot
+from harness.bots.network.policy import expert
 from harness.bots.reader.choice import reader
+from harness.bots.stand_ins import STAND_INS
 from harness.bots.threshold import LEVELS, threshold
 from harness.engine.table import Table
 from harness.game.rules import Rules, RulesLike, read_rules
@@ -22,8 +24,11 @@ if TYPE_CHECKING:
     from harness.study.formats.export import Export
 
 BotLike = Bot | str
+FIELD = "field"
 
-BUILT_IN: dict[str, Bot] = LEVELS | {bot.name: bot for bot in (threshold, minimal, random, reader)}
+BUILT_IN: dict[str, Bot] = (
+    LEVELS | STAND_INS | {bot.name: bot for bot in (threshold, minimal, random, reader, expert)}
+)
 _IN_FILE = re.compile(
     r"(?P<file>.+?\.(?P<kind>py|json|toml))\s*(:(?P<name>.*?))??(:(?P<settings>[^:]*=[^:]*))?", re.IGNORECASE
 )
@@ -89,6 +94,8 @@ class Catalog:
             name, _, settings = spec.partition(":")
             if name == NO_FILE:
                 raise InputError(f"{settings} was not defined at the top level of a file. Save it in one.")
+            if fold(name) == FIELD:
+                raise InputError("the field is a pool, for `reference` in a file. Here, name one bot.")
             if fold(name) not in BUILT_IN and name in (file.stem for file in self._folder.glob("*.py")):
                 raise InputError(f"unknown bot {name!r}. Did you mean '{name}.py'?")
             bot = BUILT_IN[choose(name, BUILT_IN, "bot")]
