@@ -24,7 +24,7 @@ verify: .venv/dev.done ## Run the slow checks: full solves, coverage, installs, 
 notebook: .venv/notebook.done ## Open the win-rates notebook; JUPYTER_FLAGS go to JupyterLab
 	$(BIN)/jupyter lab $(JUPYTER_FLAGS) notebooks/win-rates.ipynb
 
-notebooks: .venv/notebook.done ## Run both notebooks again and store their outputs
+notebooks: .venv/notebook.done ## Run the notebooks again and store their outputs
 	$(BIN)/jupyter nbconvert --to notebook --execute --inplace \
 		--ExecutePreprocessor.record_timing=False notebooks/*.ipynb
 
@@ -34,6 +34,7 @@ bench: .venv/bench.done ## Time every feature; ONLY="bots tables" picks some
 results: sweep ## Run every shipped experiment
 	for name in challenge-curve confidence-curve levels-by-table threshold-exact cross-table bluffing; do \
 		$(BIN)/perudo sweep experiments/$$name.toml || exit; done
+	$(BIN)/perudo audit results/threshold-study/bots.json || test $$? = 1  # Its levels are out of order.
 	$(BIN)/perudo tune experiments/tune-thresholds.toml
 	$(BIN)/perudo calibrate experiments/ladder.toml
 

@@ -6,11 +6,12 @@ from .play.grid_plot import plot_odds
 from .play.odds import Odds, odds
 from .play.replay import Replay, replay, replay_cell
 from .play.verify import verify
+from .report.audit_plot import plot_audit
 from .report.curves import plot_effect, plot_win_rate
 from .report.heat_maps import plot_cross_table, plot_heat_map
 from .report.levels import plot_bids, plot_levels
 from .report.profiles import plot_profile
-from .runs import calibrate, sweep, tune
+from .runs import audit, calibrate, sweep, tune
 from .study.matches.contract import check
 from .study.matches.exact import Exact, exact, positions
 from .study.matches.match import Match, match
@@ -21,8 +22,8 @@ from .support.errors import BotError, InputError, PerudoError
 
 __all__ = [
     "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Match", "NarrowView", "Odds",
-    "Param", "PerudoError", "Replay", "Results", "Rules", "bid", "bot", "calibrate", "check", "exact",
-    "export", "get_bot", "load", "match", "odds", "plot_bids", "plot_cross_table", "plot_effect",
-    "plot_heat_map", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate", "positions", "replay",
-    "replay_cell", "sweep", "tune", "verify",
+    "Param", "PerudoError", "Replay", "Results", "Rules", "audit", "bid", "bot", "calibrate", "check",
+    "exact", "export", "get_bot", "load", "match", "odds", "plot_audit", "plot_bids", "plot_cross_table",
+    "plot_effect", "plot_heat_map", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate",
+    "positions", "replay", "replay_cell", "sweep", "tune", "verify",
 ]  # fmt: skip

@@ -1,16 +1,20 @@
 """Running an experiment from start to finish: check it, play it, and write its tables, plots and export."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from harness.engine.workers import Workers
+from harness.game.rules import RulesLike
 from harness.report.publish import PLOT_FILES, REPORT_FILE, publish
+from harness.study.audit.request import Audited, against_the_field, read_audited
+from harness.study.audit.run import prepare_audit
 from harness.study.experiment.checkpoints import open_checkpoints
 from harness.study.experiment.loading import Kind, Loaded, StudySource, load_study, under_exported_rules
 from harness.study.formats.export import EXPORT_FILES, export_text
 from harness.study.formats.parquet import write_table
-from harness.study.results.export import export_content, why_not_exportable
+from harness.study.results.evidence import why_not_exportable
+from harness.study.results.export import export_content
 from harness.study.results.folder import ResultsFolder
 from harness.study.results.label import label_of
 from harness.study.results.opening import Results, load
@@ -81,6 +85,31 @@ def calibrate(
 
     loaded = load_study(Ladder, experiment, seed)
     return _run("ladder", loaded, prepare_ladder, out, Workers(jobs, scheduler), fresh, progress)
+
+
+def audit(
+    bots: Audited,
+    *,
+    players: int | Sequence[int] = (2, 4, 6),
+    games: int = 3_000,
+    seed: int = 1,
+    rules: RulesLike | None = None,
+    dice: int | None = None,
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: bool = True,
+) -> Results:
+    """Play some bots, or the levels of the export at a path, against the field: `games` for each cell.
+
+    `summary["in_order"]` says whether no stand-in finds a later one easier. The rest is as for `sweep`.
+    """
+    content, table_rules, export = read_audited(bots, rules, dice)
+    loaded = load_study(Experiment, content | against_the_field(table_rules, players, games, seed))
+    return _run(
+        "audit", replace(loaded, path=export), prepare_audit, out, Workers(jobs, scheduler), fresh, progress
+    )
 
 
 def _run(

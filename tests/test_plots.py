@@ -92,6 +92,7 @@ def test_a_legend_hides_nothing(ax, plot):
         (harness.plot_win_rate, "cross-table", "plot_cross_table"),
         (harness.plot_levels, "bluffing", "no levels"),
         (harness.plot_profile, "ladder", "not a tune"),
+        (harness.plot_audit, "bluffing", "holds no audit"),
     ],
 )
 def test_a_plot_that_does_not_suit_says_what_would(ax, plot, name, advice):
@@ -122,10 +123,29 @@ def test_the_plots_suit_the_experiment_even_with_one_game(keys, plots):
 
 
 def test_searches_draw_their_own_plots():
-    small = {"players": 2, "dice": 2, "parameters": ["challenge"]}
+    small = {"players": 2, "dice": 2, "reference": "steady", "parameters": ["challenge"]}
     assert (harness.tune(small | {"name": "a", "games": 10_000}).folder / "profiles.png").exists()
     ladder = harness.calibrate(small | {"name": "b", "tolerance": 0.1, "levels": {"Only": 0.55}})
-    assert (ladder.folder / "levels.png").exists()
+    assert {path.stem for path in ladder.folder.glob("*.png")} == {"levels", "bids", "audit"}
+
+
+def test_an_audits_picture_holds_each_stand_in_and_frames_the_breaks(ax):
+    audit = committed("threshold-study-audit")
+    harness.plot_audit(audit, 4, ax=ax)
+    cells = audit.where(players=4).stand_ins
+    rows = [label.get_text() for label in ax.get_yticklabels()]
+    assert rows == [*cells["reference"].unique(), "mean"]
+    assert ax.images[0].get_array()[:-1].ravel().tolist() == cells["win_rate"].tolist()
+    framed = {(round(frame.get_center()[0]), rows[round(frame.get_center()[1])]) for frame in ax.patches}
+    assert {(1, "blind"), (2, "blind")} <= framed
+    assert all(stand_in != "steady" for _, stand_in in framed)
+
+
+def test_a_ladders_plot_holds_its_means_and_targets(ax):
+    ladder = committed("ladder")
+    points, targets = harness.plot_levels(ladder, ax=ax).containers
+    assert points.lines[0].get_ydata().tolist() == ladder.targets["win_rate"].tolist()
+    assert [bar.get_center()[1] for bar in targets] == pytest.approx(ladder.targets["target"].tolist())
 
 
 def test_users_text_stays_text(perudo, write):

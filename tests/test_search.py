@@ -6,16 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harness
-from harness import FullView, NarrowView, Param, bot
+from harness import CALZA, FullView, NarrowView, Param, bot
 from harness.bots.threshold import CALZA_ODDS, CHALLENGE, threshold_move
 from harness.game import odds
+from harness.report.written import report_of
+from harness.study.audit import run as audit
+from harness.study.roster.field import MEMBERS
 from harness.study.search.steps import tidy
 
 from helpers.experiments import table_bytes
+from helpers.paths import ROOT
 
-pytestmark = pytest.mark.usefixtures("_no_plots")
-SMALL = {"name": "small", "players": 2, "dice": 3}
+pytestmark = pytest.mark.usefixtures("_no_plots", "_tiny_audits")
+SMALL = {"name": "small", "players": 2, "dice": 3, "reference": "steady"}
 LADDER = """
+reference = "steady"
 players = 3
 dice = 3
 tolerance = 0.03
@@ -24,6 +29,11 @@ parameters = ["challenge", "blunder"]
 Hard = 0.35
 Easy = "70%"
 """
+
+
+@pytest.fixture
+def _tiny_audits(monkeypatch):
+    monkeypatch.setattr(audit, "SHORT_GAMES", 10)
 
 
 def tune(**keys):
@@ -60,7 +70,7 @@ def test_a_tune_comes_near_the_exact_best_and_reports_fresh_games(seating):
 
 
 def test_a_tune_keeps_to_its_budget_and_is_seeded_and_resumable(batch_sizes):
-    file = SMALL | {"games": 40_000, "parameters": ["challenge", "calza"]}
+    file = SMALL | {"games": 40_000, "parameters": ["challenge", "calza"], "max_calza_share": 1}
     harness.tune(file, out="one", jobs=1)
     assert 30_000 < sum(batch_sizes) <= 40_000
     batch_sizes.clear()
@@ -83,12 +93,12 @@ def test_a_parameter_that_does_not_matter_is_told_from_one_that_does():
 
 
 def test_a_small_budget_leaves_near_values_undecided():
-    profiles = tune(parameters=["challenge"], players=4, games=10_000).profiles
+    profiles = tune(parameters=["challenge"], players=4, seating="reference-vs-tunes", games=10_000).profiles
     assert set(profiles.query("not is_best")["verdict"]) == {"needs more games", "beyond the margin"}
 
 
 def test_a_tune_that_gains_nothing_says_so(perudo, write):
-    write("flat.toml", 'rules = "classic"\nparameters = "calza"\ngames = 100_000')
+    write("flat.toml", 'rules = "classic"\nreference = "steady"\nparameters = "calza"\ngames = 100_000')
     assert "does not beat the starting tune" in perudo("tune", "flat.toml").out
     found = perudo("tune", "flat.toml", "--json").json
     assert list(found["best"]) == ["calza"]
@@ -112,6 +122,68 @@ def test_a_pool_is_scored_by_its_mean():
     assert results.summary["win_rate"] == pytest.approx(tuned["win_rate"].mean())
 
 
+def test_a_default_tune_is_searched_on_the_field_and_is_no_weaker_alone_or_in_copies():
+    results = harness.tune({"name": "default", "players": 3, "dice": 2, "games": 200_000})
+    assert list(results.cells["reference"].unique()) == list(MEMBERS)
+    assert results.summary["beats_start"]
+    tuned, quick = f"{results.folder}/bots.json:Tuned", list(MEMBERS[:-2])
+    again = harness.sweep(
+        {"name": "again", "players": 3, "dice": 2, "bot": [tuned, "steady"], "reference": quick}
+        | {"seating": ["reference-vs-tunes", "tune-vs-references"]}
+        | {"stages": {"name": "fresh", "games": 4000, "seed": 99}}
+    )
+    gaps = again.compare({"bot": tuned}, {"bot": "steady"}).groupby("seating")["difference"].mean()
+    assert gaps["reference-vs-tunes"] < 0 < gaps["tune-vs-references"]
+
+
+def test_a_winner_that_fresh_games_do_not_bear_out_gives_way_to_the_start():
+    found = tune(parameters=["challenge"], players=4, games=10_000).summary
+    assert found["kept_start"]
+    assert (found["best"], found["gain"]) == ({"challenge": 0.25}, 0)
+
+
+def test_a_tune_ends_most_rounds_with_calza_only_if_it_may():
+    def calza_share(**keys):
+        keys |= {"players": 4, "dice": 5, "seating": "reference-vs-tunes", "games": 40_000}
+        results = tune(bot="threshold:challenge=0.075,calza=0.005", parameters=["calza"], **keys)
+        copies = harness.match([f"{results.folder}/bots.json:Tuned"] * 4, games=2000)
+        return 1 - copies.pace["dudo_share_of_calls"]
+
+    assert calza_share() < 0.5 < calza_share(max_calza_share=1)
+
+
+def test_a_bot_that_always_calls_calza_is_refused_by_both_searches():
+    @bot(knob=Param(0.5))
+    def rash(view: NarrowView, knob: float) -> int:
+        return CALZA if view.can_calza else threshold_move(view, 0.25, knob, 1.0)
+
+    with pytest.raises(harness.PerudoError, match="max_calza_share = 1"):
+        tune(bot=rash, games=10_000)
+    with pytest.raises(harness.PerudoError, match="max_calza_share = 1"):
+        harness.calibrate(SMALL | {"bot": rash, "tolerance": 0.1, "games": 16_000, "levels": {"A": 0.8}})
+
+
+def test_a_search_against_one_reference_still_shows_an_audit():
+    results = tune(parameters=["confidence"], games=10_000)
+    assert list(results.stand_ins["reference"].unique()) == list(MEMBERS)
+    assert "## Audit against the field" in report_of(results, [])
+
+
+def test_a_ladders_targets_hold_for_the_mean_at_its_first_size_and_it_is_refused_if_out_of_order():
+    file = {"name": "pool", "players": [4, 2], "tolerance": 0.02, "reference": ["steady", "truster", "blind"]}
+    challenge = {"challenge": {"from": 0.25, "to": 0.6}}
+    levels = {
+        "Easy": {"target": 0.33, "parameters": challenge},
+        "Hard": {"target": 0.21, "parameters": challenge},
+    }
+    results = harness.calibrate(file | {"levels": levels})
+    means = results.where(players=4).cells.groupby("level")["win_rate"].mean()
+    assert results.targets["win_rate"].tolist() == pytest.approx(means.tolist())
+    assert means.tolist() == pytest.approx([0.33, 0.21], abs=0.02)
+    with pytest.raises(harness.PerudoError, match="blind finds Hard easier than Easy"):
+        harness.export(results)
+
+
 def test_a_ladder_lands_on_its_targets_from_weakest_to_strongest(perudo, write):
     assert perudo("calibrate", write("ladder.toml", LADDER), "--json").json["exported"]
     assert list(json.loads(Path("results/ladder/bots.json").read_text())["levels"]) == ["Easy", "Hard"]
@@ -119,6 +191,30 @@ def test_a_ladder_lands_on_its_targets_from_weakest_to_strongest(perudo, write):
         level = f"results/ladder/bots.json:{name}"
         again = harness.match(["steady", level, level], dice=3, games=40_000, seed=77)
         assert again.win_rates[0] == pytest.approx(target, abs=0.03)
+
+
+def test_a_ladder_is_the_expert_at_falling_temperatures_by_default():
+    results = harness.calibrate(
+        {"name": "a", "dice": 2, "tolerance": 0.04, "levels": {"Easy": 0.3, "Hard": 0.22}}
+    )
+    easy, hard = json.loads(harness.export(results).read_text())["levels"].values()
+    assert easy["params"]["temperature"] > hard["params"]["temperature"]
+    assert {(each["players"], each["reference"]) for each in easy["evidence"]} == {
+        (players, member) for players in (2, 4, 6) for member in MEMBERS
+    }
+
+
+def test_a_target_beyond_the_experts_temperatures_gets_the_reachable_range():
+    with pytest.raises(harness.PerudoError, match=r"not reached. By tuning expert, the reachable range"):
+        harness.calibrate(SMALL | {"tolerance": 0.03, "levels": {"Unbeatable": 0.05}})
+
+
+def test_a_target_that_is_missed_on_fresh_seeds_is_not_answered_with_more_games():
+    results = harness.load(ROOT / "tests/stored/format-1/ladder")
+    results.tables["targets"] = results.targets.assign(on_target=False)
+    with pytest.raises(harness.PerudoError, match="was not reached") as refusal:
+        harness.export(results, "bots.json")
+    assert "games" not in str(refusal.value)
 
 
 def test_a_ladder_does_not_assume_that_strength_rises_with_a_parameter():

@@ -55,7 +55,7 @@ def test_every_sampled_cell_agrees_with_the_committed_exact_one(folder):
 
 def test_the_file_says_what_it_holds(folder):
     label = json.loads(pq.read_schema(folder / "cells.parquet").metadata[b"perudo_harness"])
-    assert (label["format"], label["name"], label["engine_version"]) == (1, "threshold-study", 1)
+    assert (label["format"], label["name"], label["engine_version"]) == (2, "threshold-study", 1)
     assert label["experiment"]["grid"]["challenge"] == [0.32, 0.25, 0.18]
 
 

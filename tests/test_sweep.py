@@ -170,7 +170,11 @@ def test_the_starter_runs_and_is_never_written_over(perudo):
     assert "already exists" in perudo("init").error()
 
 
-@pytest.mark.parametrize("folder", sorted((ROOT / "results").iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize(
+    "folder",
+    sorted({*ROOT.glob("results/*")} - {*ROOT.glob("results/*-audit")}),
+    ids=lambda folder: folder.name,
+)
 def test_committed_results_open_and_are_of_todays_experiments(folder):
     file, results = ROOT / f"experiments/{folder.name}.toml", harness.load(folder)
     assert results.label["experiment"] == tomllib.loads(file.read_text("utf-8"))

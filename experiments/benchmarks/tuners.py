@@ -17,9 +17,9 @@ import harness
 from harness.engine.workers import Workers
 from harness.study.experiment.checkpoints import open_checkpoints
 from harness.study.experiment.loading import load_study
+from harness.study.roster.catalog import Catalog
 from harness.study.search.arena import Arena
 from harness.study.search.files import Tuning, ranges_of
-from harness.study.search.race import Goal
 from harness.study.search.tune import start_search
 
 _SEEDS = range(101, 111)
@@ -44,10 +44,8 @@ def _is_good(tune: harness.Bot) -> bool:
 def _ours(seed: int) -> Progress:
     file = load_study(Tuning, EXPERIMENTS / "tune-thresholds.toml", seed).study
     with open_checkpoints(Path(), Workers(), fresh=True) as checkpoints:
-        arena = Arena([file.setup(file.seating, harness.get_bot("steady"))], checkpoints)
-        search = start_search(
-            arena, file, _THRESHOLD, ranges_of(_THRESHOLD, file.parameters), Goal(lambda rate: rate)
-        )
+        arena = Arena(file.setups(Catalog()), checkpoints)
+        search = start_search(arena, file, _THRESHOLD, ranges_of(_THRESHOLD, file.parameters))
         while True:
             search.explore(1, file.games)
             yield search.spent, search.leader.tune

@@ -1,8 +1,8 @@
-"""Commands about experiments: init, sweep, tune, calibrate and export."""
+"""Commands about experiments: init, sweep, tune, calibrate, audit and export."""
 
 from importlib import resources
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 from typer import Argument, Option
@@ -70,12 +70,51 @@ def calibrate(
     json: options.Json = False,
 ) -> None:
     """Find settings for levels of given difficulty."""
-    from harness.study.results.export import why_not_exportable
+    from harness.study.results.evidence import why_not_exportable
 
     with bots_print_aside(json):
         results = harness.calibrate(file, out=out, seed=seed, jobs=jobs, scheduler=scheduler, fresh=fresh)
     _show(results, json)
     if why_not_exportable(results):
+        raise typer.Exit(1)
+
+
+@app.command(epilog=options.BOT_HELP)
+def audit(
+    bots: Annotated[
+        list[str],
+        Argument(metavar="BOT... | EXPORT", help="Bots from weakest to strongest, or a file of levels."),
+    ],
+    players: Annotated[str, Option(metavar="N,N", help="The table sizes.")] = "2,4,6",
+    games: options.Games = 3_000,
+    seed: options.Seed = 1,
+    rules: options.Rules = None,
+    dice: options.Dice = None,
+    out: options.Out = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    fresh: options.Fresh = False,
+    json: options.Json = False,
+) -> None:
+    """Play bots or levels against the field of stand-ins.
+
+    Each plays --games against each stand-in at each table size. Levels that are out of order give status 1.
+    """
+    with bots_print_aside(json):
+        results = harness.audit(
+            bots,
+            players=cast(list[int], players.replace(",", " ").split()),  # Read as a file's numbers are.
+            games=games,
+            seed=seed,
+            rules=rules,
+            dice=dice,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            fresh=fresh,
+        )
+    _show(results, json)
+    if results.levels and not results.summary["in_order"]:
         raise typer.Exit(1)
 
 
@@ -101,13 +140,14 @@ def _show(results: "harness.Results", as_json: bool) -> None:
     if as_json:
         show_json(summaries.as_dict(results))
         return
-    if results.kind == "tune":
-        print(*summaries.tune_verdict(results), sep="\n", end="\n\n")
-    title, rows = summaries.headline(results)
-    print(title)
-    show_table(rows[: summaries.MOST_ROWS])
-    if len(rows) > summaries.MOST_ROWS:
-        print(f"... and {len(rows) - summaries.MOST_ROWS:,} more rows.")
-    print(f"\n{summaries.scoring(results)}\nThe tables, plots and report.md are in {results.folder}.")
+    for block in summaries.overview(results):
+        if isinstance(block, str):
+            print(block)
+            continue
+        print(f"\n{block.title}")
+        show_table(block.rows[: summaries.MOST_ROWS])
+        more = len(block.rows) - summaries.MOST_ROWS
+        print(f"... and {more:,} more rows.\n" if more > 0 else "")
+    print(f"\nThe tables, plots and report.md are in {results.folder}.")
     if status := summaries.export_status(results):
         print(status)

@@ -111,7 +111,7 @@ def draw_squares(
     if len(rates) <= _MOST_LABELLED + 2 and rates.shape[1] <= _MOST_LABELLED:
         precision = "; ± is one standard error"
         for (row, column), rate in np.ndenumerate(rates):
-            figure = with_error(rate, errors[row, column], 3).replace(" ± ", "\n±")
+            figure = with_error(rate, float(errors[row, column]), 3).replace(" ± ", "\n±")
             ink = "white" if abs(scale(rate) - 0.5) > 0.33 else "black"
             ax.text(column, row, figure, ha="center", va="center", size="small", color=ink)
     sample = style.sample_label(cells) + precision * bool(errors.any())

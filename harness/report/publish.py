@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from harness.report import style
+from harness.report.audit_plot import plot_audit
 from harness.report.curves import plot_effect, plot_win_rate
 from harness.report.heat_maps import plot_cross_table, plot_heat_map
 from harness.report.levels import plot_bids, plot_levels
@@ -22,12 +23,13 @@ from harness.study.results.opening import Results
 from harness.support.files import write_file
 
 REPORT_FILE = "report.md"
-_PLOTS = ("win-rate", "effects", "heat-maps", "cross-table", "levels", "bids", "profiles")
+_PLOTS = ("win-rate", "effects", "heat-maps", "cross-table", "levels", "bids", "profiles", "audit")
 # Without a date or a version in them, the files stay the same from run to run.
 _METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None, "Creator": None, "Producer": None}}
 PLOT_FILES = [f"{name}.{extension}" for name in _PLOTS for extension in _METADATA]
 _A_PANEL_OF_LEVELS = ["seating", "rules", "dice", "reference"]
 _MOST_PANELS, _MOST_SLICES, _PANELS_A_ROW = 12, 6, 3
+_INCHES = {"cross-table": (8.5, 6.5), "audit": (6.4, 6.8)}  # For each panel.
 
 _Panel = Callable[..., Any]  # It draws when given `ax`.
 
@@ -42,8 +44,23 @@ def publish(results: Results) -> None:
 
 
 def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
+    if results.kind == "sweep":
+        return _panels_of_sweep(results)
+    plots: dict[str, Iterator[_Panel]] = {}
+    if results.kind == "tune":
+        plots["profiles"] = (partial(plot_profile, results, name) for name in results.plateaus["parameter"])
+    if results.kind == "ladder":
+        plots["levels"] = iter([partial(plot_levels, results)])
+        if results.cells["reference"].nunique() == 1:
+            plots["bids"] = iter([partial(plot_bids, results)])
+    if not results.audit.empty:
+        plots["audit"] = (partial(plot_audit, results, size) for size in results.audit["players"].unique())
+    return plots
+
+
+def _panels_of_sweep(results: Results) -> dict[str, Iterator[_Panel]]:
     cells, swept = results.cells, results.swept
-    has_levels = cells["level"].notna().any() and results.kind != "tune"
+    has_levels = cells["level"].notna().any()
     is_cross_table = not swept and min(cells["reference"].nunique(), cells["bot"].nunique()) > 1
     plots: dict[str, Iterator[_Panel]] = {}
     # With several parameters and no levels to hold the others at, this would repeat the first effect.
@@ -62,12 +79,10 @@ def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
             results, plot_cross_table, [c for c in SETUP_COLUMNS if c != "reference"]
         )
     levels = results.where(level=list(results.levels)) if has_levels else results
-    if not swept and results.kind != "tune" and (has_levels or not is_cross_table):
+    if not swept and (has_levels or not is_cross_table):
         plots["levels"] = _panels(levels, plot_levels, _A_PANEL_OF_LEVELS)
     if has_levels:
         plots["bids"] = _panels(levels, plot_bids, _A_PANEL_OF_LEVELS)
-    if results.kind == "tune":
-        plots["profiles"] = (partial(plot_profile, results, name) for name in results.plateaus["parameter"])
     return plots
 
 
@@ -106,7 +121,7 @@ def _write_figure(results: Results, name: str, panels: list[_Panel]) -> None:
     count = min(len(panels), _MOST_PANELS)
     columns = 2 if count == 4 else min(count, _PANELS_A_ROW)
     rows = math.ceil(count / columns)
-    width, height = (8.5, 6.5) if name == "cross-table" else (6.6, 5) if count == 1 else (4.9, 4.7)
+    width, height = _INCHES.get(name, (6.6, 5) if count == 1 else (4.9, 4.7))
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     shares_scale = name == "heat-maps" and not style.varying(results.cells, ["seating", "players"])
     for index, draw in enumerate(panels[:count]):

@@ -1,29 +1,26 @@
 """The tables and sentences that both the report and the commands show, as plain text."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
+from harness.report.audits import audit_blocks
+from harness.report.text_tables import Block, TextTable, records, score_of
 from harness.study.experiment.setups import LONE_REFERENCE, SETUP_COLUMNS, weakness_sign
-from harness.study.results.export import why_not_exportable
+from harness.study.results.evidence import why_not_exportable
 from harness.study.results.opening import Results
 from harness.support.text import with_error
 
 MOST_ROWS = 36
-
-
-class TextTable(NamedTuple):
-    title: str
-    rows: list[dict[str, str]]  # By heading.
+_ABOUT_PLATEAUS = (
+    "A value is within the margin if its whole interval is. The range covers the values tried, and "
+    "strength can jump between them."
+)
 
 
 def settings_text(settings: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {value:g}" for name, value in settings.items())
-
-
-def records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
-    return frame.to_dict("records")
 
 
 def setup_of(results: Results, row: Mapping[str, Any]) -> dict[str, str]:
@@ -38,13 +35,6 @@ def tune_of(results: Results, cell: Mapping[str, Any]) -> str:
     )
     text = ", ".join(bot + settings)
     return text if pd.isna(cell["level"]) else f"{cell['level']} ({text})" if settings else str(cell["level"])
-
-
-def score_of(cell: Mapping[str, Any]) -> str:
-    """No wins, or no losses, has a standard error of 0, so its interval is given instead."""
-    if cell["se"] == 0 and cell["ci_low"] < cell["ci_high"]:
-        return f"{cell['ci_low']:.4f} to {cell['ci_high']:.4f}"
-    return with_error(cell["win_rate"], cell["se"])
 
 
 def scoring(results: Results) -> str:
@@ -106,7 +96,9 @@ def ladder_table(results: Results) -> TextTable:
         }
         for row, level in zip(records(results.targets), results.label["levels"].values(), strict=True)
     ]
-    return TextTable("The ladder", rows)
+    stand_ins, players = results.cells["reference"].nunique(), results.cells["players"].iloc[0]
+    mean = f", by the mean of {stand_ins} stand-ins" * (stand_ins > 1)
+    return TextTable(f"The ladder at {players} players{mean}", rows)
 
 
 def plateau_table(results: Results) -> TextTable:
@@ -123,18 +115,37 @@ def plateau_table(results: Results) -> TextTable:
     return TextTable("Each parameter, with the others at their best", rows)
 
 
-def tune_verdict(results: Results) -> list[str]:
+def tune_verdict(results: Results) -> str:
     found = results.summary
-    gain = with_error(found["gain"], found["gain_se"])
-    return [
-        f"The best tune found is {settings_text(found['best'])}.",
-        f"On {found['games']:,} fresh games it scores {with_error(found['win_rate'], found['se'])}, "
-        f"at {with_error(found['bids_per_round'], found['bids_per_round_se'], 3)} bids a round.",
-        f"It beats the starting tune, by {gain}."
-        if found["beats_start"]
-        else f"It does not beat the starting tune: the gain is {gain}.",
-        *["On those games it misses the limit on pace."] * (not found["keeps_pace"]),
+    gains = [
+        with_error(each["gain"], each["se"])
+        + (" in copies" if each["seating"] == LONE_REFERENCE else " alone")
+        for each in found.get("gains", ())
     ]
+    gain = " and ".join(gains) if len(gains) > 1 else with_error(found["gain"], found["gain_se"])
+    if found.get("kept_start"):
+        outcome = "It is the start, since the search's winner may be weaker than that alone or in copies."
+    elif found["beats_start"]:
+        outcome = f"It beats the starting tune, by {gain}."
+    else:
+        outcome = f"It does not beat the starting tune{' both ways' * (len(gains) > 1)}: the gain is {gain}."
+    return (
+        f"The best tune found is {settings_text(found['best'])}. On {found['games']:,} fresh games it scores "
+        f"{with_error(found['win_rate'], found['se'])}{' in copies' * (len(gains) > 1)}, at "
+        f"{with_error(found['bids_per_round'], found['bids_per_round_se'], 3)} bids a round. {outcome}"
+        + " On those games it misses the limit on pace."
+        * (not found["keeps_pace"])
+    )
+
+
+def overview(results: Results) -> list[Block]:
+    """What a command prints, and what its report starts with."""
+    if results.kind == "audit":
+        return audit_blocks(results)
+    blocks: list[Block] = [headline(results), scoring(results)]
+    if results.kind == "tune":
+        blocks = [tune_verdict(results), *blocks, _ABOUT_PLATEAUS]
+    return blocks + audit_blocks(results)
 
 
 def headline(results: Results) -> TextTable:
@@ -169,9 +180,15 @@ def as_dict(results: Results) -> dict[str, Any]:
     """What `--json` prints: a tune's summary, or else the cells of the largest stage."""
     levels = results.label["levels"]
     content = {"name": results.name, "folder": str(results.folder), **results.summary, "levels": levels}
-    tables = {"plateaus": results.plateaus, "targets": results.targets}
+    tables = {
+        name: getattr(results, name) for name in ("plateaus", "targets", "audit", "stand_ins", "habits")
+    }
     for name, table in (tables | {"cells": results.where(stage=results.largest_stage).cells}).items():
         if len(table):
             content[name] = records(table.astype(object).where(table.notna(), None))
     reason = why_not_exportable(results)
-    return content | {"exported": reason is None, "not_exported_because": reason}
+    return (
+        content
+        if results.kind == "audit"
+        else content | {"exported": reason is None, "not_exported_because": reason}
+    )

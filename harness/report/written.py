@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from harness.report import summaries
-from harness.report.summaries import TextTable, records, setup_of
+from harness.report.summaries import setup_of
+from harness.report.text_tables import Block, TextTable, records, score_of
 from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.results.opening import Results
 from harness.study.stats.contrasts import FEW_GAMES, games_to_settle, power
@@ -16,20 +17,12 @@ from harness.study.sweep.claims import UNDECIDED
 from harness.support.text import with_error
 
 _MOST_ROWS = 64
-Block = str | TextTable
 
 
 def report_of(results: Results, plots: Sequence[str]) -> str:
-    blocks: list[Block] = [summaries.scoring(results)]
+    blocks = summaries.overview(results)
     if results.kind == "tune":
-        blocks.append(" ".join(summaries.tune_verdict(results)))
-    blocks.append(summaries.headline(results))
-    if results.kind == "tune":
-        blocks += [
-            "A value is within the margin if its whole interval is. The range covers the values tried, and "
-            "strength can jump between them.",
-            summaries.cells_table(results, "On fresh seeds", records(results.cells)),
-        ]
+        blocks.append(summaries.cells_table(results, "On fresh seeds", records(results.cells)))
     for section in (_against_original, _claims, _differences, _effects, _selection):
         blocks += section(results)
     if status := summaries.export_status(results):
@@ -75,7 +68,7 @@ def _against_original(results: Results) -> Iterator[Block]:
             | {
                 "Level": cell["level"],
                 "Original win rate": "-" if rate is None else with_error(rate, se, 3),
-                "Measured": summaries.score_of(cell),
+                "Measured": score_of(cell),
                 "Gap, in its errors": "-"
                 if rate is None
                 else f"{(cell['win_rate'] - rate) / math.hypot(se, cell['se']):+.1f}",
@@ -140,7 +133,7 @@ def _differences(results: Results) -> Iterator[Block]:
         for row in records(results.differences)
         if row["neighbours"] or len(results.levels) <= 3
     ]
-    if rows and results.kind != "tune":
+    if rows and (results.kind == "sweep" or (results.kind == "ladder" and not results.varied_setup)):
         yield TextTable("Differences between levels", rows)
         if results.differences["se"].any():
             yield "Each difference has its own error, which allows for the cells sharing their dice."
@@ -173,13 +166,13 @@ def _selection(results: Results) -> Iterator[Block]:
         others = cells[(cells["cell"] == best["cell"]) & (cells["stage"] != stage)].sort_values(
             "se", kind="stable"
         )
-        again = next((f"{summaries.score_of(row)} in {row['stage']}" for row in records(others)), None)
+        again = next((f"{score_of(row)} in {row['stage']}" for row in records(others)), None)
         rows.append(
             {"Stage": str(stage), **setup_of(results, best)}
             | {
                 "Cells off chance (Holm)": f"{(group['p_chance_holm'] < ALPHA).sum():,} of {len(group):,}",
                 "Strongest": summaries.tune_of(results, best),
-                "Its score": summaries.score_of(best),
+                "Its score": score_of(best),
                 "Measured again": "no need: exact"
                 if pd.isna(best["games"])
                 else again or "not yet: add a stage",

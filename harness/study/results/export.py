@@ -1,13 +1,11 @@
 """Turning results into a file of levels that a game can ship."""
 
-import math
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from harness.game.rules import read_rules
-from harness.study.experiment.setups import weakness_sign
 from harness.study.formats.export import (
     EXPORT_FILES,
     EXPORT_FORMAT,
@@ -16,11 +14,10 @@ from harness.study.formats.export import (
     ExportedRules,
     export_text,
 )
+from harness.study.results.evidence import why_not_exportable
 from harness.study.results.opening import START, Results, load
 from harness.study.results.stored import unchanged_files
 from harness.study.roster.catalog import moved_address
-from harness.study.stats.contrasts import games_to_settle
-from harness.study.stats.measures import ALPHA
 from harness.support.errors import InputError, PerudoError
 from harness.support.files import StrPath, write_file
 
@@ -67,45 +64,6 @@ def _holds(file: Path, text: str, content: dict[str, Any]) -> bool:
     }
     as_format_1 = export_text(content | {"format": 1, "levels": levels}, file)
     return file.read_text("utf-8-sig", errors="replace") in (text, as_format_1)
-
-
-def why_not_exportable(results: Results) -> str | None:
-    """None if the evidence bears the levels out."""
-    stage = results.label["evidence_stage"]
-    if stage is None:
-        return f"{results.name} names no evidence. Add [levels] and an [export] stage, and run it again."
-    for target in results.targets.to_dict("records"):
-        if not target["on_target"]:
-            return (
-                f"{target['level']} measured {target['win_rate']:.4f} on fresh seeds, and its target is "
-                f"{target['target']:g} ± {target['tolerance']:g}. Give it more games, or widen the tolerance."
-            )
-    if results.kind == "tune" or results.differences.empty:
-        return None
-    evidence = results.where(stage=stage)
-    pairs, games = evidence.differences, evidence.cells["games"].iloc[0]
-    problems = [_problem(pair, games, len(pairs)) for pair in pairs[pairs["neighbours"]].to_dict("records")]
-    found = [problem for problem in problems if problem]
-    return f"in stage {stage!r}, {' '.join(found[:3])}" if found else None
-
-
-def _problem(pair: dict[Any, Any], games: float, family: int) -> str | None:
-    weaker_by = pair["difference"] * weakness_sign(pair["seating"])
-    level, versus, gap = pair["level"], pair["versus"], f"{abs(weaker_by):.4f} ± {pair['se']:.4f}"
-    if pair["p_holm"] < ALPHA:
-        if weaker_by > 0:
-            return None
-        return f"{level} is stronger than {versus}, by {gap}. List the levels from weakest to strongest."
-    if pair["se"] == 0:
-        return f"{level} and {versus} are exactly as strong. Move them apart."
-    needed = games_to_settle(weaker_by, pair["se"], int(games), family)
-    if math.isfinite(needed):
-        advice = (
-            f"If the gap is as measured, about {float(f'{needed:.2g}'):,.0f} games a cell would settle it."
-        )
-    else:
-        advice = "No gap showed, so try 100 times the games, or move the levels apart."
-    return f"{level} and {versus} cannot be told apart (gap {gap}, Holm p = {pair['p_holm']:.2g}). {advice}"
 
 
 def export_content(results: Results, folder: Path) -> dict[str, Any]:

@@ -29,6 +29,9 @@ TABLES = (
     "profiles",
     "plateaus",
     "targets",
+    "audit",
+    "stand_ins",
+    "habits",
 )
 
 
@@ -56,6 +59,9 @@ class Results:
         "plateaus", "Of a tune: the range of each parameter over which that effect is negligible."
     )
     targets = _table("targets", "Of a ladder: each level against its target.")
+    audit = _table("audit", "Of an audit or a search: each level's mean and worst case against the field.")
+    stand_ins = _table("stand_ins", "Of an audit or a search: each member of the field against each level.")
+    habits = _table("habits", "Of an audit or a search: what a player would notice of each level.")
 
     @property
     def name(self) -> str:
@@ -63,7 +69,7 @@ class Results:
 
     @property
     def kind(self) -> str:
-        """sweep, tune or ladder."""
+        """sweep, tune, ladder or audit."""
         return str(self.label["kind"])
 
     @functools.cached_property

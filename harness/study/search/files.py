@@ -1,6 +1,7 @@
 """The files that `tune` and `calibrate` read."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
@@ -21,12 +22,15 @@ from harness.study.experiment.fields import (
     Seed,
 )
 from harness.study.experiment.loading import Study
-from harness.study.experiment.setups import LONE_REFERENCE, Setup
-from harness.study.roster.catalog import Catalog
+from harness.study.experiment.setups import LONE_REFERENCE, MATCHUPS, Setup
+from harness.study.roster.catalog import FIELD, Catalog
+from harness.study.roster.field import read_references
+from harness.study.search.temperature import TEMPERATURE
 from harness.study.sweep.file import Experiment
 from harness.study.sweep.plan import Plan, check_column_names, plan_of
 from harness.support.documents import Named, Number, Section, Share, between
 from harness.support.errors import InputError, reading
+from harness.support.text import fold
 
 CONFIRMATION = "confirm"  # The stage that measures what a search chose.
 
@@ -69,16 +73,26 @@ def ranges_of(bot: Bot, parameters: Mapping[str, Bounds] | None) -> dict[str, Pa
 class SearchFile(Study):
     rules: RuleSet = Rules()
     dice: Dice = MAX_DICE
-    players: Players = 4
+    players: Choices[Players] = [4]
+    reference: Choices[Any] = [FIELD]
     bot: Any = "threshold"
     parameters: Parameters | None = None
+    max_calza_share: Annotated[Number, Field(ge=0, le=1)] = 0.5
     seed: Seed = 1
+
+    @property
+    def matchups(self) -> Sequence[str]:
+        return [LONE_REFERENCE]
 
     def fresh_seed(self, number: int) -> int:
         return (self.seed + number) % (MAX_SEED + 1)
 
-    def setup(self, seating: str, reference: Bot) -> Setup:
-        return Setup(self.rules._replace(dice=self.dice), self.players, seating, reference)
+    def setups(self, catalog: Catalog, quick: bool = False) -> list[Setup]:
+        """In a sweep's order. `quick` leaves out the field's slow members."""
+        with reading("reference"):
+            references = read_references(self.reference, catalog, quick=quick)
+        rules = self.rules._replace(dice=self.dice)
+        return [Setup(rules, *each) for each in itertools.product(self.players, self.matchups, references)]
 
 
 def confirmation_plan(
@@ -90,8 +104,8 @@ def confirmation_plan(
         "rules": file.rules,
         "dice": file.dice,
         "players": file.players,
-        "seating": setups[0].seating,
-        "reference": [setup.reference for setup in setups],
+        "seating": list(file.matchups),
+        "reference": list({setup.reference.name: setup.reference for setup in setups}.values()),
         "levels": {name: {"bot": base, **tune.settings} for name, (base, tune) in levels.items()},
         "stages": {"name": CONFIRMATION, "games": games, "seed": file.fresh_seed(1)},
         "export": {"stage": CONFIRMATION},
@@ -102,12 +116,16 @@ def confirmation_plan(
 class Tuning(SearchFile):
     command = "tune"
 
-    reference: Choices[Any] = ["steady"]
-    seating: Matchup = LONE_REFERENCE
-    games: Games
+    seating: Matchup | None = None
+    games: Games = 5_000_000
     margin: Share = DEFAULT_MARGIN
     min_bids_per_round: Number = 0.0
     max_bids_per_round: Number = float("inf")
+
+    @property
+    def matchups(self) -> Sequence[str]:
+        """Both by default, unless they are the same table of two."""
+        return [self.seating] if self.seating else MATCHUPS[: 1 if self.players == [2] else 2]
 
     @model_validator(mode="after")
     def _check_pace(self) -> Self:
@@ -129,7 +147,6 @@ def _target_as_table(level: Any) -> Any:
 class Ladder(SearchFile):
     command = "calibrate"
 
-    reference: Any = "steady"
     tolerance: Annotated[Number, between(0.0005, 0.25)] = 0.01
     games: Games | None = None
     levels: Annotated[
@@ -141,3 +158,16 @@ class Ladder(SearchFile):
         if len({rung.target for rung in self.levels.values()}) < len(self.levels):
             raise InputError("two levels have the same target. Move them apart.")
         return self
+
+    def with_defaults(self) -> Self:
+        """The expert, at three table sizes, unless the file names a bot or another's parameters."""
+        rungs = self.levels.values()
+        names = {
+            fold(name)
+            for each in (self.parameters, *(rung.parameters for rung in rungs))
+            for name in each or ()
+        }
+        if "bot" in self.model_fields_set or any(rung.bot for rung in rungs) or names - {TEMPERATURE}:
+            return self
+        players = self.players if {"players", "reference"} & self.model_fields_set else [4, 2, 6]
+        return self.model_copy(update={"bot": "expert", "players": players})

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from harness.bots.interface import Bot, Param
-from harness.study.experiment.setups import weakness_sign
 from harness.study.results.opening import DIFFERS, SAME, UNSURE
 from harness.study.search.arena import Arena
 from harness.study.search.files import Tuning
@@ -20,7 +19,10 @@ _EVEN_VALUES = 21
 def profiles_of(
     arena: Arena, file: Tuning, best: Bot, ranges: Mapping[str, Param], budget: int
 ) -> pd.DataFrame:
-    """A row for each value tried, on a fresh seed, with the other parameters at their best."""
+    """A row for each value tried, on a fresh seed, with the other parameters at their best.
+
+    Of two matchups, a row shows the one in which the value does worse.
+    """
     points = []
     for name, param in ranges.items():
         own = best.settings[name]
@@ -29,12 +31,13 @@ def profiles_of(
         points += [(name, value) for value in sorted(tidied)]
     tunes = [best(**{name: value}) for name, value in points]
     distinct = list(dict.fromkeys(tunes))
-    games = budget // len(distinct) // len(arena.setups)
+    games = max(budget // len(distinct) // len(arena.setups), 1)
     measured = arena.score(distinct, file.fresh_seed(2), [range(games)] * len(distinct))
     scores = dict(zip(distinct, measured, strict=True))
 
-    gaps = weakness_sign(file.seating) * np.array([scores[tune].wins - scores[best].wins for tune in tunes])
-    effect = contrast(gaps, scores[best].games, family=max(len(distinct) - 1, 1))
+    gaps = arena.weakness_signs[:, None] * np.array([scores[tune].wins - scores[best].wins for tune in tunes])
+    worse = gaps[np.arange(len(tunes)), gaps.sum(axis=2).argmax(axis=1)]
+    effect = contrast(worse, scores[best].games[0], family=max(len(distinct) - 1, 1) * len(arena.matchups))
     is_best = np.array([tune == best for tune in tunes])
     se, low, high = (np.where(is_best, 0, effect[column]) for column in ("se", "ci_low", "ci_high"))
     is_same = (low >= -file.margin) & (high <= file.margin)

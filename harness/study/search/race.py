@@ -1,7 +1,7 @@
 """Searching a bot's parameters: Optuna proposes, and a race spends games only on those in contention."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import optuna
@@ -11,8 +11,10 @@ from optuna.samplers import RandomSampler, TPESampler
 
 from harness.bots.interface import Bot, Param
 from harness.study.search.arena import Arena, Score
+from harness.study.search.goal import Goal, too_many_calzas
 from harness.study.search.steps import nudged, tidy, value_at
 from harness.study.stats.measures import proportion
+from harness.support.errors import PerudoError
 
 _GROWTH = 2  # A promotion multiplies a candidate's games by this.
 _CONTENTION = 2  # A candidate contends while it is within this many of its own errors of the leader.
@@ -21,27 +23,16 @@ _BLIND_TRIALS_A_PARAMETER = 16
 _WORST_LOSS = 1.0
 
 
-@dataclass(frozen=True)
-class Goal:
-    loss: Callable[
-        [float], float
-    ]  # Of the win rate. Lower is better, and it changes no faster than the rate.
-    min_bids_per_round: float = 0.0
-    max_bids_per_round: float = math.inf
-
-    def pace_missed_by(self, pace: float, slack: float = 0.0) -> float:
-        return max(self.min_bids_per_round - pace + slack, pace + slack - self.max_bids_per_round, 0.0)
-
-
 @dataclass(eq=False)
 class Candidate:
     tune: Bot
     found_after: int  # The games that the search had spent.
+    calza_excess: float
     score: Score = field(default_factory=Score.empty)
     games: int = 0  # At each setup.
     loss: float = math.inf
     se: float = math.inf
-    surely_keeps_pace: bool = False
+    surely_keeps_limits: bool = False
 
 
 class Search:
@@ -56,9 +47,10 @@ class Search:
         *,
         seed: int,
         first_games: int,
+        spent: int = 0,
     ) -> None:
-        self.spent = 0
-        self._arena, self._start, self._ranges, self._goal = arena, start, ranges, goal
+        self.goal, self.spent = goal, spent
+        self._arena, self._start, self._ranges = arena, start, ranges
         self._seed, self._first_games = seed, first_games
         self._candidates: dict[Bot, Candidate] = {}
         self._trials = self._spent_on_newcomers = 0
@@ -71,8 +63,22 @@ class Search:
         """The best on a cautious estimate, which a few lucky games cannot earn."""
         return min(
             self._candidates.values(),
-            key=lambda each: (not each.surely_keeps_pace, each.loss + _CONTENTION * each.se),
+            key=lambda each: (not each.surely_keeps_limits, each.loss + _CONTENTION * each.se),
         )
+
+    def allows(self, tune: Bot) -> bool:
+        """Whether it was tried, and kept the limits."""
+        return tune in self._candidates and float(self._candidates[tune].loss) <= _WORST_LOSS
+
+    def check_limits(self) -> None:
+        if self.goal.pace_missed_by(self.leader.score.pace[0]):
+            paces = self.trials()["bids_per_round"]
+            raise PerudoError(
+                f"no tune kept to the limit on pace. Those tried made {paces.min():.2f} to {paces.max():.2f} "
+                "bids a round. Loosen the limit."
+            )
+        if self.leader.calza_excess:
+            raise PerudoError(too_many_calzas(self._start.name, self.goal.max_calza_share))
 
     def explore(self, trials: int, budget: int) -> None:
         """Try so many more proposals, or stop once `budget` games have been spent in all."""
@@ -139,14 +145,19 @@ class Search:
         return self._start(**values)
 
     def _enter(self, tunes: list[Bot]) -> None:
-        new = {tune: Candidate(tune, self.spent) for tune in tunes if tune not in self._candidates}
+        limit = self.goal.max_calza_share
+        new = {
+            tune: Candidate(tune, self.spent, self._arena.calza_excess(tune, self._seed, limit))
+            for tune in tunes
+            if tune not in self._candidates
+        }
         self._spent_on_newcomers += self._play(list(new.values()), self._first_games)
         self._candidates |= new
 
     def _promote_most_promising(self, budget: int, most: float = math.inf) -> bool:
         """Returns whether there was a contender under `most` games, and room in the budget."""
         leader = self.leader
-        to_beat = leader.loss if leader.surely_keeps_pace else _WORST_LOSS
+        to_beat = leader.loss if leader.surely_keeps_limits else _WORST_LOSS
         waiting = (
             each
             for each in self._candidates.values()
@@ -166,11 +177,11 @@ class Search:
         scores = self._arena.score([each.tune for each in candidates], self._seed, ranges)
         for each, score in zip(candidates, scores, strict=True):
             each.score, each.games = each.score + score, games
-            interval = proportion(each.score.wins.sum(), each.score.games.sum())
-            each.se = float(interval["ci_high"] - interval["ci_low"]) / 4  # Never 0, unlike the plain error.
+            interval = proportion(each.score.wins.sum(axis=1), each.score.games.sum(axis=1))
+            each.se = max(interval["ci_high"] - interval["ci_low"]) / 4  # Never 0, unlike the plain error.
             pace, pace_se = each.score.pace
-            missed_by = self._goal.pace_missed_by(pace)
-            each.loss = 2 * _WORST_LOSS + missed_by if missed_by else self._goal.loss(each.score.win_rate)
-            each.surely_keeps_pace = not self._goal.pace_missed_by(pace, slack=3 * pace_se)
+            missed_by = self.goal.pace_missed_by(pace) + each.calza_excess
+            each.loss = 2 * _WORST_LOSS + missed_by if missed_by else self.goal.loss(each.score.win_rates)
+            each.surely_keeps_limits = not missed_by and not self.goal.pace_missed_by(pace, slack=3 * pace_se)
             self.spent += int(score.games.sum())
         return self.spent - before

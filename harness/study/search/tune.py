@@ -1,106 +1,136 @@
 """Finding a bot's strongest tune, measuring it afresh, and showing which parameters matter."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import pandas as pd
+
 from harness.bots.interface import Bot, Param
+from harness.study.audit.run import short_audit
 from harness.study.experiment.checkpoints import Checkpoints
 from harness.study.experiment.setups import LONE_REFERENCE, weakness_sign
 from harness.study.results.opening import START, TUNED
 from harness.study.roster.catalog import Catalog
 from harness.study.search.arena import Arena
 from harness.study.search.files import Tuning, confirmation_plan, ranges_of
+from harness.study.search.goal import Goal
 from harness.study.search.profiles import plateaus_of, profiles_of
-from harness.study.search.race import Goal, Search
-from harness.study.stats.contrasts import contrast
-from harness.study.stats.measures import proportion
+from harness.study.search.race import Search
+from harness.study.stats.measures import Numbers
+from harness.study.sweep.analysis import groups_of, pooled
 from harness.study.sweep.findings import Findings, Job
 from harness.study.sweep.stages import run_sweep
-from harness.support.errors import InputError, PerudoError
+from harness.support.errors import InputError
 from harness.support.progress import progress_bar
 
-# Shares of the budget. Exploring is part of searching.
-_EXPLORING, _SEARCHING, _CONFIRMING, _PROFILING = 0.3, 0.6, 0.1, 0.3
+# Shares of the budget. Exploring, and measuring the start for a tune of both matchups, are part of searching.
+_EXPLORING, _SEARCHING, _CONFIRMING, _PROFILING, _MEASURING_START = 0.3, 0.6, 0.1, 0.3, 0.03
 _TRIALS_A_PARAMETER, _MOST_TRIALS = 400, 1200
 _LEAST_FIRST_GAMES = 100
 _POLISHES = 4
 _FINALISTS = 12  # What is left of the budget can bring about this many to the play-off's full length.
-_LEAST_GAMES = 10_000  # For each parameter and opponent.
+_LEAST_GAMES = 10_000  # For each parameter and each reference named.
+_MOST_GAMES_WHEN_SLOW = 20_000  # A cell, where the field's slow members confirm a search.
 
 
 def prepare_tune(file: Tuning, catalog: Catalog) -> Job:
     start = catalog.read(file.bot)
-    ranges = ranges_of(start, file.parameters)
-    setups = [file.setup(file.seating, catalog.read(spec)) for spec in file.reference]
-    if file.games < (least := _LEAST_GAMES * len(ranges) * len(setups)):
+    ranges, setups, quick = (
+        ranges_of(start, file.parameters),
+        file.setups(catalog),
+        file.setups(catalog, True),
+    )
+    if file.games < (least := _LEAST_GAMES * len(ranges) * len(file.reference)):
         raise InputError(
             f"games: {file.games:,} is too small a budget for this search. Give at least {least:,}."
         )
-    confirming_games = int(_CONFIRMING * file.games / 2 / len(setups))
+    games = max(int(_CONFIRMING * file.games / 2 / len(setups)), 1)
+    games = games if setups == quick else min(games, _MOST_GAMES_WHEN_SLOW)
     # Planned now too, so that its errors come before the wait.
-    confirmation_plan(file, setups, {START: (start, start)}, confirming_games)
-    loss = (lambda rate: rate) if file.seating == LONE_REFERENCE else (lambda rate: 1 - rate)
-    goal = Goal(loss, file.min_bids_per_round, file.max_bids_per_round)
+    confirmation_plan(file, setups, {START: (start, start)}, games)
 
     def run(checkpoints: Checkpoints, progress: bool) -> Findings:
+        def confirm(tune: Bot) -> Findings:
+            levels = {START: (start, start)} if tune != start else {}
+            plan = confirmation_plan(file, setups, levels | {TUNED: (start, tune)}, games)
+            frames = run_sweep(plan, checkpoints, progress=progress)
+            return Findings(plan, frames, _verdict(frames, search.goal))
+
         with progress_bar("searching", int(_SEARCHING * file.games), shown=progress) as bar:
-            search = _search(Arena(setups, checkpoints, bar.update), file, start, ranges, goal)
-        best = search.leader.tune
+            search = _search(Arena(quick, checkpoints, bar.update), file, start, ranges)
+        found = confirm(best := search.leader.tune)
+        is_weaker = any(each["gain"] < 0 or each["ci_low"] < -file.margin for each in found.summary["gains"])
+        if keeps_start := file.seating is None and is_weaker and search.allows(start):
+            found = confirm(best := start)
         with progress_bar("profiling", budget := int(_PROFILING * file.games), shown=progress) as bar:
-            profiles = profiles_of(Arena(setups, checkpoints, bar.update), file, best, ranges, budget)
-        levels = {START: (start, start), TUNED: (start, best)} if best != start else {TUNED: (start, best)}
-        plan = confirmation_plan(file, setups, levels, confirming_games)
-        tables = run_sweep(plan, checkpoints, progress=progress)
-        summary = {"best": {name: best.settings[name] for name in ranges}, "search_games": search.spent}
-        arena = Arena(setups, checkpoints, fingerprints=plan.fingerprints)
-        summary |= _verdict(arena, file, goal, start, best, confirming_games)
-        extras = {
+            arena = Arena(quick, checkpoints, bar.update)
+            profiles = profiles_of(arena, file, best, ranges, budget)
+        frames = short_audit(found.plan, found.plan.levels, checkpoints, progress, lambda _setup: games) | {
             "trials": search.trials(),
             "profiles": profiles,
             "plateaus": plateaus_of(profiles, ranges, file.margin, arena.most_unseen),
         }
-        return Findings(plan, tables | extras, summary)
+        summary = {"best": {name: best.settings[name] for name in ranges}, "search_games": search.spent}
+        return Findings(
+            found.plan, found.tables | frames, summary | found.summary | {"kept_start": keeps_start}
+        )
 
     return run
 
 
-def start_search(arena: Arena, file: Tuning, start: Bot, ranges: Mapping[str, Param], goal: Goal) -> Search:
+def start_search(arena: Arena, file: Tuning, start: Bot, ranges: Mapping[str, Param]) -> Search:
+    loss, spent = _loss(arena, file, start)
+    goal = Goal(loss, file.max_calza_share, file.min_bids_per_round, file.max_bids_per_round)
     # A larger budget mostly lengthens the race. A newcomer's first games grow only with its square root.
-    first_games = max(math.isqrt(file.games // len(arena.setups)) // 10, _LEAST_FIRST_GAMES)
-    return Search(arena, start, ranges, goal, seed=file.seed, first_games=first_games)
+    least = math.ceil(_LEAST_FIRST_GAMES * len(arena.matchups) / len(arena.setups))
+    first_games = max(math.isqrt(file.games // len(arena.setups)) // 10, least)
+    return Search(arena, start, ranges, goal, seed=file.seed, first_games=first_games, spent=spent)
 
 
-def _search(arena: Arena, file: Tuning, start: Bot, ranges: Mapping[str, Param], goal: Goal) -> Search:
-    search, budget = start_search(arena, file, start, ranges, goal), int(_SEARCHING * file.games)
+def _loss(arena: Arena, file: Tuning, start: Bot) -> tuple[Callable[[Numbers], float], int]:
+    """With the games that it cost. In both matchups, a tune is as good as the smaller of its two gains."""
+    if len(arena.matchups) == 1:
+        return (lambda rates: rates[0] if arena.matchups == [LONE_REFERENCE] else 1 - rates[0]), 0
+    games = math.ceil(_MEASURING_START * file.games / len(arena.setups))
+    (before,), signs = arena.score([start], file.seed, [range(games)]), arena.weakness_signs
+    return (lambda rates: max(signs * (rates - before.win_rates))), games * len(arena.setups)
+
+
+def _search(arena: Arena, file: Tuning, start: Bot, ranges: Mapping[str, Param]) -> Search:
+    search, budget = start_search(arena, file, start, ranges), int(_SEARCHING * file.games)
     search.explore(min(_TRIALS_A_PARAMETER * len(ranges), _MOST_TRIALS), int(_EXPLORING * file.games))
     games = (budget - search.spent) // _FINALISTS // len(arena.setups)
     for polishes_left in range(_POLISHES, 0, -1):
         search.try_neighbours(budget)
         search.play_off(games >> polishes_left, search.spent + (budget - search.spent) // (polishes_left + 2))
     search.play_off(games, budget)
-    if goal.pace_missed_by(search.leader.score.pace[0]):
-        paces = search.trials()["bids_per_round"]
-        raise PerudoError(
-            f"no tune kept to the limit on pace. Those tried made {paces.min():.2f} to {paces.max():.2f} "
-            "bids a round. Loosen the limit."
-        )
+    search.check_limits()
     return search
 
 
-def _verdict(arena: Arena, file: Tuning, goal: Goal, start: Bot, best: Bot, games: int) -> dict[str, Any]:
-    """From the games that confirmed the winner. `gain` is positive if it is stronger than the start."""
-    before, after = arena.score([start, best], file.fresh_seed(1), [range(games)] * 2)
-    gain = contrast(weakness_sign(file.seating) * (before.wins - after.wins), after.games)
-    # A pool's opponents share dice, so its error is taken as that of one opponent's games.
-    strength = {key: float(value) for key, value in proportion(after.win_rate * games, games).items()}
-    return strength | {
-        "games": games,
-        "bids_per_round": after.pace[0],
-        "bids_per_round_se": after.pace[1],
-        "keeps_pace": not goal.pace_missed_by(after.pace[0]),
-        "start_win_rate": before.win_rate,
-        "gain": float(gain["difference"]),
-        "gain_se": float(gain["se"]),
-        "beats_start": bool(gain["ci_low"] > 0),
+def _verdict(frames: Mapping[str, pd.DataFrame], goal: Goal) -> dict[str, Any]:
+    """From the games that confirmed a tune, in its first matchup. `gains` has every matchup."""
+    pools = pooled(list(groups_of(frames["cells"], frames["blocks"])), over=("reference", "players"))
+    gains = []
+    for pool in pools:
+        gap = pool.contrast(weakness_sign(pool.keys["seating"]) * (pool.wins[0] - pool.wins[-1]))
+        is_sampled = len(pool.wins) > 1  # The start's gain over itself is exactly 0.
+        figures = {key: float(gap[key]) if is_sampled else 0.0 for key in ("difference", "se", "ci_low")}
+        gains.append({"seating": pool.keys["seating"], "gain": figures.pop("difference"), **figures})
+    scores, cells = pools[0].scores(), frames["cells"]
+    tuned = cells[(cells["level"] == TUNED) & (cells["seating"] == pools[0].keys["seating"])]
+    shares = tuned["rounds_per_game"] / tuned["rounds_per_game"].sum()
+    pace = float(shares @ tuned["bids_per_round"])
+    return {key: float(scores[key].iloc[-1]) for key in ("win_rate", "se", "ci_low", "ci_high")} | {
+        "games": int(scores["games"].iloc[-1]),
+        "bids_per_round": pace,
+        # The cells share their dice, so their errors are taken to add up rather than to cancel.
+        "bids_per_round_se": float(shares @ tuned["bids_per_round_se"]),
+        "keeps_pace": not goal.pace_missed_by(pace),
+        "start_win_rate": float(scores["win_rate"].iloc[0]),
+        "gain": gains[0]["gain"],
+        "gain_se": gains[0]["se"],
+        "beats_start": all(each["ci_low"] > 0 for each in gains),
+        "gains": gains,
     }

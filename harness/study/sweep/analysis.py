@@ -10,7 +10,7 @@ import pandas as pd
 
 from harness.study.experiment.setups import SETUP_COLUMNS
 from harness.study.stats.contrasts import contrast, holm
-from harness.study.stats.measures import Numbers, ratio
+from harness.study.stats.measures import Numbers, proportion, ratio
 from harness.support.text import without_noise
 
 GROUP_COLUMNS = ["stage", *SETUP_COLUMNS]
@@ -24,10 +24,21 @@ class Group:
     cells: pd.DataFrame
     wins: Numbers  # [cell, block]
     games: Numbers  # [block]
+    setups: int = 1  # More than one if they were pooled.
 
     @property
     def is_exact(self) -> bool:
         return len(self.games) == 1
+
+    def scores(self) -> pd.DataFrame:
+        """Each level's `games`, and the columns of `proportion`, allowing for the dice that setups share."""
+        games, (rate, se) = self.games.sum(), ratio(self.wins, self.games)
+        # As many independent games as would give that error, and no fewer than one setup played.
+        as_if = np.full(len(rate), games / self.setups)
+        np.divide(rate * (1 - rate), se**2, out=as_if, where=(se > 0) & (self.setups > 1))
+        as_if = as_if.clip(games / self.setups, games)
+        levels = {"level": self.cells["level"].to_numpy(), "games": int(games)}
+        return pd.DataFrame(self.keys | levels | proportion(rate * as_if, as_if))
 
     def contrast(self, block_gaps: Numbers, family: int = 1) -> dict[str, Any]:
         return contrast(block_gaps, self.games, is_exact=self.is_exact, family=family)
@@ -58,7 +69,8 @@ def like_with_like(cells: pd.DataFrame, tunes: Mapping[str, Any], than: Mapping[
     """
     cells = cells.reset_index(drop=True)
     sides = [_selected(cells, selection) for selection in (tunes, than)]
-    held = [] if "level" in {*tunes, *than} else _columns_to_hold(*sides, named={*tunes, *than})
+    named = {*tunes, *than}
+    held = [] if "level" in named else _columns_to_hold(sides[0], sides[1], named)
     kinds = cells.groupby(held, dropna=False).ngroup() if held else pd.Series(0, cells.index)
     if not (shared := set(kinds[sides[0].index]) & set(kinds[sides[1].index])):
         return None
@@ -98,19 +110,18 @@ def groups_of(cells: pd.DataFrame, blocks: pd.DataFrame) -> Iterator[Group]:
         )
 
 
-def pooled(groups: Sequence[Group]) -> list[Group]:
-    """The groups that differ only in their reference, added up, so that a score is the mean over them."""
+def pooled(groups: Sequence[Group], over: Sequence[str] = ("reference",)) -> list[Group]:
+    """The groups that differ only in these columns, added up, so that a score is their mean."""
     pools: dict[tuple[tuple[str, Any], ...], list[Group]] = {}
     for group in groups:
-        pools.setdefault(tuple(item for item in group.keys.items() if item[0] != "reference"), []).append(
-            group
-        )
+        pools.setdefault(tuple(item for item in group.keys.items() if item[0] not in over), []).append(group)
     return [
         Group(
             dict(keys),
             pool[0].cells,
             np.sum([group.wins for group in pool], axis=0),
             np.sum([group.games for group in pool], axis=0),
+            len(pool),
         )
         for keys, pool in pools.items()
     ]

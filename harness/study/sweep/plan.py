@@ -8,8 +8,10 @@ from typing import Any
 from harness.bots.interface import Bot, Strategy
 from harness.engine.exact.solve import check_solvable
 from harness.engine.table import Table
+from harness.study.audit.habits import HABITS
 from harness.study.experiment.setups import SETUP_COLUMNS, Setup
 from harness.study.roster.catalog import Catalog
+from harness.study.roster.field import read_references
 from harness.study.stats.measures import PACE
 from harness.study.sweep.file import Claim, Experiment, Span, Stage
 from harness.support.errors import InputError, reading
@@ -21,9 +23,10 @@ _COLUMNS = {
     *("win_rate", "se", "ci_low", "ci_high", "p_chance_holm", "p_value", "p_holm", "win_rate_se"),
     *("parameter", "value", "effect", "versus", "difference", "neighbours", "claim", "weaker_by", "verdict"),
     *("best", "low", "high", "margin", "target", "tolerance", "on_target"),
+    *("beats_level", "easier_than", "easier_by", "easier_by_se", "field_version", "worst_reference"),
+    *(f"worst_{column}" for column in ("win_rate", "se", "ci_low", "ci_high")),
     *SETUP_COLUMNS,
-    *PACE,
-    *(f"{measure}_se" for measure in PACE),
+    *(f"{measure}{suffix}" for measure in (*PACE, *HABITS) for suffix in ("", "_se")),
 }
 
 
@@ -68,7 +71,7 @@ class Plan:
 
 def plan_of(experiment: Experiment, catalog: Catalog) -> Plan:
     with reading("reference"):
-        references = [catalog.read(spec) for spec in experiment.reference]
+        references = read_references(experiment.reference, catalog)
     with reading("bot"):
         bases = [catalog.read(spec) for spec in experiment.bot]
     setups = [

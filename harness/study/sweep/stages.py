@@ -1,6 +1,6 @@
 """Playing an experiment's stages, and tabulating each cell."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ from harness.study.sweep.findings import Findings, Job
 from harness.study.sweep.plan import Plan, plan_of
 from harness.support.progress import progress_bar
 
+GamesAt = Callable[[Setup], int]
+
 
 def prepare_sweep(experiment: Experiment, catalog: Catalog) -> Job:
     plan = plan_of(experiment, catalog)
@@ -27,12 +29,14 @@ def prepare_sweep(experiment: Experiment, catalog: Catalog) -> Job:
     return lambda checkpoints, progress: Findings(plan, run_sweep(plan, checkpoints, progress=progress))
 
 
-def run_sweep(plan: Plan, checkpoints: Checkpoints, *, progress: bool) -> dict[str, pd.DataFrame]:
-    """Every table of the results, by name."""
+def run_sweep(
+    plan: Plan, checkpoints: Checkpoints, *, progress: bool, games_at: GamesAt | None = None
+) -> dict[str, pd.DataFrame]:
+    """Every frame of the results, by name. `games_at` replaces the stages' games, setup by setup."""
     tunes, parts = _tune_columns(plan), []
     for stage, seed in zip(plan.experiment.stages, plan.experiment.seeds, strict=True):
         numbers = np.array(plan.tunes_in(stage))
-        samples = _measure(plan, stage, seed, checkpoints, progress)
+        samples = _measure(plan, stage, seed, checkpoints, progress, games_at)
         for index, (setup, sample) in enumerate(zip(plan.setups, samples, strict=True)):
             keys = pd.DataFrame(
                 {"stage": stage.name, "cell": index * len(plan.tunes) + numbers, **setup.columns}
@@ -54,10 +58,10 @@ def run_sweep(plan: Plan, checkpoints: Checkpoints, *, progress: bool) -> dict[s
 
 
 def _measure(
-    plan: Plan, stage: Stage, seed: int, checkpoints: Checkpoints, progress: bool
+    plan: Plan, stage: Stage, seed: int, checkpoints: Checkpoints, progress: bool, games_at: GamesAt | None
 ) -> Iterator[Sample]:
     """A sample for each setup."""
-    tables, games = plan.tables_in(stage), stage.games_a_cell
+    tables = plan.tables_in(stage)
     size = len(tables) // len(plan.setups)
     starts = range(0, len(tables), size)
     if stage.exact:
@@ -67,8 +71,10 @@ def _measure(
                 expected.append(checkpoints.solve(table))
                 bar.update()
         return (Sample.of_expectations(np.array(expected[start : start + size])) for start in starts)
-    with progress_bar(stage.name, len(tables) * games, shown=progress) as bar:
-        counts = checkpoints.count([Request(table, seed, range(games)) for table in tables], bar.update)
+    games = [games_at(setup) if games_at else stage.games_a_cell for setup in plan.setups]
+    requests = [Request(table, seed, range(games[place // size])) for place, table in enumerate(tables)]
+    with progress_bar(stage.name, size * sum(games), shown=progress) as bar:
+        counts = checkpoints.count(requests, bar.update)
     return (Sample.of_counts(counts[start : start + size]) for start in starts)
 
 

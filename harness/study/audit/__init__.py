@@ -1,0 +1,1 @@
+"""Playing bots against the field: their strength, their order and their habits."""
