@@ -43,7 +43,7 @@ def match(
     """Play seeded games at one table.
 
     `seating` is "all" to spread the games over every seat order, or "fixed" to sit clockwise as given.
-    `records` is a folder for games.parquet and rounds.parquet, and `force` lets them replace others.
+    `records` is a folder for the games, rounds and moves, and `force` lets them replace others.
     `python` runs users' bots without numba.
     """
     games, seed = check_range("games", games, 1, MAX_GAMES), check_range("seed", seed, 0, MAX_SEED)

@@ -1,4 +1,4 @@
-"""Streaming a match's games and rounds to parquet."""
+"""Streaming a match's games, rounds and moves to parquet."""
 
 import itertools
 from collections.abc import Generator
@@ -16,12 +16,12 @@ from harness.engine.simulate import play_games
 from harness.engine.table import Table
 from harness.engine.workers import Workers
 from harness.study.formats.parquet import read_label, with_label
-from harness.study.matches.record_rows import game_rows, round_rows
+from harness.study.matches.record_rows import game_rows, move_rows, round_rows
 from harness.support.errors import BotError, InputError
 from harness.support.files import replacing
 
 RECORDS_FORMAT = 2
-_NAMES = ("games", "rounds")
+_NAMES = ("games", "rounds", "moves")
 _GAMES_A_BATCH = 512
 _BATCHES_A_ROW_GROUP = 24
 
@@ -141,5 +141,9 @@ def _record(table: Table, seed: int, games: range) -> _Piece:
     counts = Counts.of_outcomes(outcomes, games.start, table.seats, len(table.orders))
     log: Any = played.log
     log = log[: np.searchsorted(log["game"], games.stop)]
-    rows = {"games": game_rows(table, games, outcomes), "rounds": round_rows(table, log)}
+    rows = {
+        "games": game_rows(table, games, outcomes),
+        "rounds": round_rows(table, log),
+        "moves": move_rows(table, log),
+    }
     return _Piece(games, counts, rows, played.fault)
