@@ -2,9 +2,10 @@ from .bots.interface import Bot, Param, bot
 from .bots.views import FullView, NarrowView
 from .game.moves import CALZA, DUDO, bid
 from .game.rules import Rules
+from .logs.log import Log, read_log
 from .play.grid_plot import plot_odds
 from .play.odds import Odds, odds
-from .play.replay import Replay, replay, replay_cell
+from .play.replay import Replay, replay, replay_cell, replay_log
 from .play.verify import verify
 from .report.audit_plot import plot_audit
 from .report.curves import plot_effect, plot_win_rate
@@ -21,9 +22,9 @@ from .study.roster.catalog import get_bot
 from .support.errors import BotError, InputError, PerudoError
 
 __all__ = [
-    "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Match", "NarrowView", "Odds",
-    "Param", "PerudoError", "Replay", "Results", "Rules", "audit", "bid", "bot", "calibrate", "check",
+    "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Log", "Match", "NarrowView",
+    "Odds", "Param", "PerudoError", "Replay", "Results", "Rules", "audit", "bid", "bot", "calibrate", "check",
     "exact", "export", "get_bot", "load", "match", "odds", "plot_audit", "plot_bids", "plot_cross_table",
-    "plot_effect", "plot_heat_map", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate",
-    "positions", "replay", "replay_cell", "sweep", "tune", "verify",
+    "plot_effect", "plot_heat_map", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate", "positions",
+    "read_log", "replay", "replay_cell", "replay_log", "sweep", "tune", "verify",
 ]  # fmt: skip

@@ -7,7 +7,7 @@ import harness
 
 from helpers.paths import ROOT
 
-LAYERS = ["support", "game", "bots", "engine", "study", "report", "learn", "runs", "play", "cli"]
+LAYERS = ["support", "game", "bots", "engine", "study", "logs", "report", "learn", "runs", "play", "cli"]
 
 
 def layers_imported(source, package):

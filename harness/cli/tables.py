@@ -29,7 +29,7 @@ def match(
     dice: options.Dice = None,
     seating: options.Seating = "all",
     records: Annotated[
-        Path | None, Option(metavar="DIR", help="Write games.parquet and rounds.parquet here.")
+        Path | None, Option(metavar="DIR", help="Write every game, round and move here, as parquet.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Let the records replace different ones.")] = False,
     python: options.Python = False,
@@ -113,8 +113,10 @@ def _show_standings(result: "Standings", title: str, columns: list[dict[str, str
 
 @app.command(epilog=options.BOT_HELP)
 def replay(
-    source: Annotated[list[str], Argument(metavar="BOT BOT... | RESULTS | RECORD", show_default=False)],
-    game: Annotated[int, Option(metavar="N", help="The game's number, from 0.")] = 0,
+    source: Annotated[list[str], Argument(metavar="BOT BOT... | RESULTS | LOG", show_default=False)],
+    game: Annotated[
+        str | None, Option(metavar="N", help="The game's number, from 0, or its id in a log.")
+    ] = None,
     seed: options.Seed = 0,
     rules: options.Rules = None,
     dice: options.Dice = None,
@@ -124,25 +126,29 @@ def replay(
     python: options.Python = False,
     json: options.Json = False,
 ) -> None:
-    """Show one game of a match, a stored cell or a record."""
-    is_stored = len(source) == 1
-    is_results = is_stored and (Path(source[0]).is_dir() or source[0].endswith(".parquet"))
-    if is_stored and (seed, rules, dice, seating, python) != (0, None, None, "all", False):
-        raise InputError(
-            "results and records hold their own seed, rules and seats. For a match, give all its bots."
-        )
+    """Show one game of a match, a stored cell, a record or a log."""
+    is_stored, path = len(source) == 1, Path(source[0])
+    is_results = is_stored and (cell is not None or (path / "cells.parquet").exists())
     if is_results != (cell is not None) or (stage and not is_results):
         raise InputError(
             "a folder of results, and nothing else, takes --cell (a number or a level) and --stage."
         )
+    if (is_stored and (seed, seating, python) != (0, "all", False)) or (is_results and (rules or dice)):
+        raise InputError("results and logs hold their own games. For a match, give all its bots.")
     with bots_print_aside(json):
         if cell is not None:
-            shown = harness.replay_cell(source[0], cell, stage=stage, game=game)
+            shown = harness.replay_cell(path, cell, stage=stage, game=_game_number(game))
         elif is_stored:
-            shown = harness.verify(source[0])
+            shown = harness.replay_log(path, game, rules=rules, dice=dice)
         else:
             shown = harness.replay(
-                source, game=game, seed=seed, rules=rules, dice=dice, seating=seating, python=python
+                source,
+                game=_game_number(game),
+                seed=seed,
+                rules=rules,
+                dice=dice,
+                seating=seating,
+                python=python,
             )
     if json:
         show_json(shown.to_dict())
@@ -150,6 +156,13 @@ def replay(
         console().print(*shown.lines(), sep="\n", soft_wrap=True)
     if shown.fault:
         raise shown.fault
+
+
+def _game_number(game: str | None) -> int:
+    try:
+        return int(game or 0)
+    except ValueError:
+        raise InputError(f"--game must be a whole number, not {game!r}.") from None
 
 
 @app.command(epilog=options.BOT_HELP)

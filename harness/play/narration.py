@@ -15,7 +15,12 @@ from harness.game.switches import switches_of
 from harness.play.grid import percent
 from harness.support.text import plural
 
+HIDDEN = 0  # A die that a log does not show.
 _LONGEST_NAME = 24
+
+
+def hides_dice(story: RoundStory) -> bool:
+    return any(HIDDEN in cup for cup in story.cups)
 
 
 def seat_names(names: Sequence[str]) -> list[str]:
@@ -82,8 +87,8 @@ class Narrator:
         for name, cup in self._cups(story):
             dice = (
                 (f"[{die}]", "bold cyan")
-                if face and self._matches([die], face, story.palifico)
-                else f" {die} "
+                if face and die and self._matches([die], face, story.palifico)
+                else f" {die or '?'} "
                 for die in cup
             )
             yield Text.assemble(f"  {name:{self._width}}  ", *dice)
@@ -95,17 +100,19 @@ class Narrator:
 
     def _verdict(self, story: RoundStory, outcome: Outcome) -> Iterator[Text]:
         (bidder, standing), (caller, call) = story.turns[-2:]
-        is_exact = outcome.matches == moves.quantity_of(standing)
         if call == moves.DUDO:
             why, switch = f"the bid was {'false' if outcome.settled_on == bidder else 'true'}", "loss"
         else:
-            why, switch = ("calza was right", "calza_reward") if is_exact else ("calza was wrong", "")
+            why, switch = (
+                ("calza was right", "calza_reward") if outcome.change >= 0 else ("calza was wrong", "")
+            )
             seats_on = [(bidder + step) % len(story.cups) for step in range(1, len(story.cups))]
             if caller != next(seat for seat in seats_on if story.cups[seat]):
                 why = why.replace("calza", "calza, called out of turn,")
         results = [self._result(story, seat, change) for seat, change in enumerate(outcome.changes) if change]
         result = " ".join(results) or f"No gain for {self.names[caller]}, on a full cup."
-        yield Text(f"The count is {outcome.matches} against {spell(standing)}: {why}. {result}", "bold")
+        count = "hidden" if hides_dice(story) else outcome.matches
+        yield Text(f"The count is {count} against {spell(standing)}: {why}. {result}", "bold")
         if switch in self._rule_texts:
             yield Text(f"House rule: {self._rule_texts[switch]}", "dim")
 

@@ -2,11 +2,10 @@
 
 from typing import Any
 
+from harness.logs.json_games import GAME_FORMAT
 from harness.play.fair_dice import sha256
 from harness.play.game import FairGame
 from harness.play.replay import Replay
-
-RECORD_FORMAT = 2
 
 
 def replay_of(game: FairGame, players: list[str]) -> Replay:
@@ -15,7 +14,7 @@ def replay_of(game: FairGame, players: list[str]) -> Replay:
 
 def record_of(game: FairGame, players: list[str]) -> dict[str, Any]:
     return {
-        "format": RECORD_FORMAT,
+        "format": GAME_FORMAT,
         "commitment": sha256(game.dice.server_seed),
         "server_seed": game.dice.server_seed,
         "client_seed": game.dice.client_seed,

@@ -1,25 +1,29 @@
-"""Any one game of a match or of a stored cell, played again."""
+"""Any one game of a match, of a stored cell or of a log, played again."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from rich.text import Text
 
 from harness.engine.counts import WINNER
 from harness.engine.simulate import MAX_GAMES, play_games
 from harness.engine.table import Table, order_of
+from harness.game import packed
 from harness.game.dice import MAX_SEED
 from harness.game.notation import spell
 from harness.game.rules import Rules, RulesLike
+from harness.game.state import NOBODY, Round
 from harness.game.story import Outcome, RoundStory
-from harness.play.narration import Narrator, seat_names
+from harness.play.narration import HIDDEN, Narrator, hides_dice, seat_names
 from harness.study.roster.catalog import BotLike, table_of
-from harness.support.errors import BotError
+from harness.support.errors import BotError, InputError
 from harness.support.files import StrPath
 from harness.support.text import check_range
 
 if TYPE_CHECKING:
+    from harness.logs.log import Log, LogLike
     from harness.study.results.opening import Results
 
 
@@ -54,9 +58,11 @@ class Replay:
             {
                 "opener": story.opener,
                 "palifico": story.palifico,
-                "cups": [list(cup) for cup in story.cups],
+                "cups": [None if HIDDEN in cup else list(cup) for cup in story.cups],
                 "moves": [{"seat": seat, "move": spell(move)} for seat, move in story.turns],
-                "outcome": story.outcome and outcome_dict(self.rules, story.outcome),
+                "outcome": None
+                if hides_dice(story)
+                else story.outcome and _outcome_dict(self.rules, story.outcome),
             }
             for story in self.rounds
         ]
@@ -72,7 +78,7 @@ class Replay:
         return "\n".join(line.plain for line in self.lines())
 
 
-def outcome_dict(rules: Rules, outcome: Outcome) -> dict[str, Any]:
+def _outcome_dict(rules: Rules, outcome: Outcome) -> dict[str, Any]:
     """Every seat's change is given only under rules where others than `settled_on` can have one."""
     is_shared = rules.calza_reward != "regain" or rules.loss == "bluff"
     everyones = {"changes": list(outcome.changes)} if is_shared else {}
@@ -108,6 +114,32 @@ def replay_cell(
     return _replay(
         *stored_table(results if isinstance(results, Results) else load(results), stage, cell, game), game
     )
+
+
+def replay_log(
+    logs: "LogLike", game: int | str | None = None, *, rules: RulesLike | None = None, dice: int | None = None
+) -> Replay:
+    """A logged game, by its id: by default the first. The other games may be bad."""
+    from harness.logs.log import any_games  # pandas is slow to import.
+
+    log = any_games(logs, rules, dice)
+    number = 0 if game is None else log.find_game(game)
+    if number in log.bad:
+        raise InputError(f"{log.fault(number)} {log.advice()}".rstrip())
+    return logged_game(log, number)
+
+
+def logged_game(log: "Log", number: int) -> Replay:
+    ((rules, rounds, _),) = log.rounds(np.array([number]))
+    players, winner = log.facts.players_of(number), log.facts.games[number].winner
+    stories = [_logged_story(round_, len(players)) for round_ in rounds]
+    return Replay(rules, players, stories, None if winner == NOBODY else winner)
+
+
+def _logged_story(round_: Round, seats: int) -> RoundStory:
+    story = RoundStory.of(round_, seats)
+    cups = tuple(cup or (HIDDEN,) * packed.get(round_.held, seat) for seat, cup in enumerate(story.cups))
+    return replace(story, cups=cups, outcome=None if round_.settled_on == NOBODY else story.outcome)
 
 
 def _replay(table: Table, seed: int, game: int) -> Replay:

@@ -1,46 +1,23 @@
-"""Checking a record: the commitment, every die, every move and every outcome."""
+"""Checking a record: read it as any log is read, and derive its dice again from the seeds."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from harness.game import state
-from harness.game.notation import read_move
-from harness.game.objections import objection
-from harness.game.rules import MAX_SEATS, MIN_SEATS, read_rules
+from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, read_rules
+from harness.logs.facts import Facts
+from harness.logs.faults import fault_of
+from harness.logs.json_games import JsonGame, add_games
+from harness.logs.log import Log
 from harness.play.fair_dice import FairDice, sha256
-from harness.play.game import FairGame
-from harness.play.record import RECORD_FORMAT, replay_of
-from harness.play.replay import Replay, outcome_dict
-from harness.support.documents import Document, Name, Section
-from harness.support.errors import PerudoError, reading
+from harness.play.replay import Replay, logged_game
+from harness.support.documents import Name
+from harness.support.errors import InputError, PerudoError, reading
 from harness.support.files import StrPath, read_document
 
 
-class _Move(Section):
-    seat: int
-    move: Annotated[int, BeforeValidator(lambda text: read_move(str(text)))]
-
-
-class _Outcome(Section):
-    matches: int
-    settled_on: int
-    change: int
-    changes: list[int] | None = None
-
-
-class _Round(Section):
-    opener: int
-    palifico: bool
-    cups: list[list[int]]
-    moves: list[_Move]
-    outcome: _Outcome | None
-
-
-class _Record(Document):
-    newest_format = RECORD_FORMAT
-
+class _Record(JsonGame):
     format: Literal[1, 2]
     commitment: str
     server_seed: Annotated[str, Field(pattern="^[0-9a-zA-Z]+$")]
@@ -49,8 +26,6 @@ class _Record(Document):
     rules: str
     dice: int
     players: Annotated[list[Name], Field(min_length=MIN_SEATS, max_length=MAX_SEATS)]
-    rounds: Annotated[list[_Round], Field(min_length=1)]
-    winner: int | None
 
 
 class _MismatchError(Exception):
@@ -62,23 +37,15 @@ def verify(record: StrPath, commitment: str | None = None) -> Replay:
     path = Path(record)
     stored = _Record.parse(read_document(path), path)
     with reading(path):
-        game = FairGame(
-            read_rules(stored.rules, stored.dice),
-            len(stored.players),
-            FairDice(stored.server_seed, stored.client_seed),
-        )
+        read_rules(stored.rules, stored.dice)
+        if not stored.rounds:
+            raise InputError("rounds is empty. Give at least one.")
     try:
         _check_seed(stored, commitment)
-        _expect("the opening rolls", stored.opening_rolls, game.opening_rolls)
-        for number, round_ in enumerate(stored.rounds, 1):
-            if number > len(game.stories):
-                raise _MismatchError(f"round {number}: the rounds before it leave no such round to play")
-            _check_round(game, f"round {number}", round_)
-        _expect("the number of rounds", len(stored.rounds), len(game.stories))
-        _expect("the winner", stored.winner, game.winner)
+        _check_dice(stored)
+        return _stepped(stored)
     except _MismatchError as error:
-        raise PerudoError(f"{path} fails. {error}.") from None
-    return replay_of(game, stored.players)
+        raise PerudoError(f"{path} fails. {str(error).removesuffix('.')}.") from None
 
 
 def _expect(place: str, recorded: Any, derived: Any) -> None:
@@ -97,24 +64,29 @@ def _check_seed(stored: _Record, commitment: str | None) -> None:
             raise _MismatchError(f"the server seed does not hash to {name}")
 
 
-def _check_round(game: FairGame, place: str, stored: _Round) -> None:
-    dealt = game.story
-    _expect(f"{place}, the number of cups", len(stored.cups), game.seats)
-    for seat, cup in enumerate(stored.cups):
-        _expect(f"{place}, the cup of seat {seat}", cup, list(dealt.cups[seat]))
-    _expect(f"{place}, the opener", stored.opener, dealt.opener)
-    _expect(f"{place}, palifico", stored.palifico, dealt.palifico)
-    for number, turn in enumerate(stored.moves, 1):
-        if len(game.settled) == dealt.number:
-            raise _MismatchError(f"{place}, move {number} is illegal: the round was over")
-        state.pass_until(game.state, turn.seat, turn.move)
-        _expect(f"{place}, the seat of move {number}", turn.seat, game.round.asked)
-        if reason := objection(game.state, turn.move):
-            raise _MismatchError(f"{place}, move {number} is illegal: {reason}")
-        game.play(turn.move)
-    outcome = game.stories[dealt.number - 1].outcome
-    _expect(
-        f"{place}, the outcome",
-        stored.outcome and stored.outcome.model_dump(exclude_none=True),
-        outcome and outcome_dict(game.rules, outcome),
-    )
+def _check_dice(stored: _Record) -> None:
+    """How many dice each cup should hold is left to the rules."""
+    dice = FairDice(stored.server_seed, stored.client_seed)
+    rolls, opener = dice.roll_for_opening(len(stored.players))
+    _expect("the opening rolls", stored.opening_rolls, rolls)
+    _expect("round 1, the opener", stored.rounds[0].opener, opener)
+    for number, round_ in enumerate(stored.rounds, 1):
+        for seat, cup in enumerate(round_.cups):
+            held = min(len(cup), MAX_DICE) if isinstance(cup, list) else stored.dice
+            _expect(f"round {number}, the cup of seat {seat}", cup, list(dice.cup(number, seat, held)))
+
+
+def _stepped(stored: _Record) -> Replay:
+    """A log may stop anywhere and leave its outcomes out, but a record may not."""
+    facts = Facts()
+    add_games([(1, stored.model_dump())], facts)
+    if len((log := Log(facts)).bad):
+        raise _MismatchError(fault_of(facts, 0)[1])
+    game = logged_game(log, 0)
+    is_cut_short = game.winner is None and game.rounds[-1].outcome is not None
+    _expect("the number of rounds", len(stored.rounds), len(game.rounds) + is_cut_short)
+    for round_, story in zip(stored.rounds, game.rounds, strict=True):
+        if story.outcome and not round_.outcome:
+            raise _MismatchError(f"round {story.number}, the outcome: the record has none")
+    _expect("the winner", stored.winner, game.winner)
+    return game
