@@ -3,6 +3,7 @@ from .bots.views import FullView, NarrowView
 from .game.moves import CALZA, DUDO, bid
 from .game.rules import Rules
 from .logs.log import Log, read_log
+from .logs.players import players
 from .play.grid_plot import plot_odds
 from .play.odds import Odds, odds
 from .play.replay import Replay, replay, replay_cell, replay_log
@@ -24,7 +25,8 @@ from .support.errors import BotError, InputError, PerudoError
 __all__ = [
     "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Log", "Match", "NarrowView",
     "Odds", "Param", "PerudoError", "Replay", "Results", "Rules", "audit", "bid", "bot", "calibrate", "check",
-    "exact", "export", "get_bot", "load", "match", "odds", "plot_audit", "plot_bids", "plot_cross_table",
-    "plot_effect", "plot_heat_map", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate", "positions",
-    "read_log", "replay", "replay_cell", "replay_log", "sweep", "tune", "verify",
+    "exact", "export", "get_bot", "load", "match", "odds", "players", "plot_audit", "plot_bids",
+    "plot_cross_table", "plot_effect", "plot_heat_map", "plot_levels", "plot_odds", "plot_profile",
+    "plot_win_rate", "positions", "read_log", "replay", "replay_cell", "replay_log", "sweep", "tune",
+    "verify",
 ]  # fmt: skip

@@ -106,7 +106,7 @@ def test_replay_reads_its_own_json_in_every_wrapping(perudo, write):
         game | {"rounds": [{key: round_[key] for key in ("cups", "moves")} for round_ in game["rounds"]]}
         for game in games
     ]
-    write("list.json", json.dumps(games, indent=1))
+    write("list.json", json.dumps(json.loads(json.dumps(games), parse_int=float), indent=1))
     write("joined.JSON", "\ufeff" + "".join(json.dumps(game, indent=2) + "\r\n" for game in games))
     write("bare.jsonl", "\n\n".join(json.dumps(game | {"server": "eu", "winner": None}) for game in bare))
     Path("packed.ndjson.gz").write_bytes(gzip.compress(Path("bare.jsonl").read_bytes()))
@@ -257,3 +257,28 @@ def test_the_house_rule_that_many_games_keep_is_named(rules, dice, advice):
     with pytest.raises(harness.InputError) as error:
         harness.read_log("house.csv")
     assert str(error.value).endswith(f"are legal with {advice}")
+
+
+def test_players_agree_with_the_match_and_with_a_count_by_hand(perudo):
+    result, moves = recorded(200)
+    found = {row["player"]: row for row in perudo("players", "log", "--json").json["players"]}
+    for seat in result.seats:
+        row, own = found[seat.bot], moves["move"][moves["player"] == seat.bot]
+        assert (row["games"], row["wins"], row["fair_share"]) == (200, seat.wins, 0.25)
+        assert (row["ci_low"], row["ci_high"]) == pytest.approx((seat.ci_low, seat.ci_high))
+        calzas = own[own.isin(["dudo", "calza"])] == "calza"
+        assert row["calza_share_of_calls"] == pytest.approx(calzas.mean())
+    assert found["steady"]["lost_share_of_calls"] == 0 < found["random"]["lost_share_of_calls"]
+
+
+def test_names_stay_text_and_abandoned_games_have_no_win_rate(perudo, write):
+    write("names.csv", SHORT.replace("Ann", "[bold]:smile:").replace("Bo", "\x1b[2J").replace("Cy", "007"))
+    shown = perudo("players", "names.csv", "--dice", 2).out
+    assert all(text in shown for text in ("1 game (1 abandoned), with 7 moves", "[bold]:smile:", "\\x1b[2J"))
+    last = perudo("players", "names.csv", "--dice", 2, "--json").json["players"][-1]
+    assert (last["player"], last["games"], last["finished"], last["win_rate"]) == ("007", 1, 0, None)
+
+
+def test_copies_of_a_bot_are_told_apart_in_a_table():
+    recorded(5, ["steady", "jumpy", "steady"])
+    assert set(harness.players("log")["player"]) == {"steady #0", "jumpy", "steady #2"}

@@ -123,18 +123,19 @@ def no_names(games: int) -> Ints:
 
 
 def name_key(text: str) -> str:
-    return unicodedata.normalize("NFC", harmless(text)).casefold()
+    return harmless(text).casefold()
 
 
 def harmless(text: str) -> str:
     """Trimmed, with whatever would steer a terminal spelled out."""
-    return re.sub(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: repr(found[0])[1:-1], text.strip())
+    text = unicodedata.normalize("NFC", text.strip())
+    return re.sub(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]", lambda found: repr(found[0])[1:-1], text)
 
 
 @functools.lru_cache(maxsize=2**14)
 def cup_in(text: str) -> int:
     """Also as a program writes a list, or a column of numbers that has gaps."""
-    dice = text.strip().strip("[](){}").removesuffix(".0")
+    dice = re.sub(r"""[][(){}'"]|\.0\b""", "", text).strip()
     return cup_of(read_cup(dice) if dice not in ("", "0") else ())
 
 

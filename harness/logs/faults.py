@@ -61,6 +61,8 @@ def fault_of(facts: Facts, number: int) -> tuple[int, str]:
                 stepping.WINNER: ("the winner", name, expected_name),
             }[kind]
             cause = f"{what}: the log has {found}, but the rules give {given}"
+    if search.cause == Cause.DIFFERS and logged.first_order < logged.last_order:
+        cause += f" (with the seats taken as {', '.join(players)})"
     return line, f"round {round_.number + 1}, {cause}."
 
 

@@ -18,7 +18,7 @@ from harness.support.errors import InputError, reading
 
 GAME_FORMAT = 2
 _LONGEST_GAME = 4_000_000  # Characters.
-_GAMES_AT_ONCE = 1000
+_GAMES_AT_ONCE = 20
 _BETWEEN_GAMES = re.compile(r"[\s,\[\]]*")
 
 _Small = Annotated[int, Field(ge=-99, le=99)]
