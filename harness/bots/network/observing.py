@@ -4,7 +4,7 @@ from typing import Any
 
 from numba.extending import intrinsic
 
-from harness.bots.network.actions import first_jump, sixths
+from harness.bots.network.actions import face_places, first_jump, sixths
 from harness.bots.views import FullView
 from harness.game import moves, packed
 from harness.game.position import calza_pays, next_player, players_left
@@ -13,10 +13,10 @@ from harness.support.jit import inline
 from harness.support.structs import type_of
 
 ONE = 128
-_TABLE_INPUTS, _FACE_INPUTS = 40, 20
+_TABLE_INPUTS, _FACE_INPUTS = 40, 21
 INPUTS = _TABLE_INPUTS + FACES * _FACE_INPUTS
 # Where a face's inputs about this round's bids begin.
-_RECENT, _OPENED, _BIDDERS = 8, 11, 12
+_RECENT, _OPENED, _BIDDERS = 9, 12, 13
 _SELF, _PREVIOUS, _NEXT, _OTHER = range(4)
 
 
@@ -81,22 +81,27 @@ def _observe_table(view: FullView, inputs: Any, dice: int, previous: int, follow
 
 
 @inline
-def _observe_face(view: FullView, inputs: Any, face: int) -> None:
-    start, lowest, jump = _TABLE_INPUTS + (face - 1) * _FACE_INPUTS, view.lowest(face), first_jump(view, face)
-    inputs[start] = _clipped(32 * view.matches(face))
-    if lowest <= view.total:
-        _put(inputs, start + 1, (ONE, _boldness(view, lowest, face), _clipped(16 * (jump - lowest - 1))))
-        inputs[start + 4] = _odds(view.p_true(lowest, face))
-        for step in range(3):
-            inputs[start + 5 + step] = _odds(view.p_true(jump + step, face))
+def _start_of(places: int, face: int) -> int:
+    return _TABLE_INPUTS + packed.get(places, face - 1) * _FACE_INPUTS
 
 
 @inline
-def _observe_bids(view: FullView, inputs: Any, previous: int, following: int) -> None:
+def _observe_face(view: FullView, inputs: Any, places: int, face: int) -> None:
+    start, lowest, jump = _start_of(places, face), view.lowest(face), first_jump(view, face)
+    _put(inputs, start, (_clipped(32 * view.matches(face)), 32 * (face - 4)))
+    if lowest <= view.total:
+        _put(inputs, start + 2, (ONE, _boldness(view, lowest, face), _clipped(16 * (jump - lowest - 1))))
+        inputs[start + 5] = _odds(view.p_true(lowest, face))
+        for step in range(3):
+            inputs[start + 6 + step] = _odds(view.p_true(jump + step, face))
+
+
+@inline
+def _observe_bids(view: FullView, inputs: Any, places: int, previous: int, following: int) -> None:
     """For each face and each kind of bidder: how often they named it, and how boldly they last did."""
     for index in range(view._bid_count):
         bid, age = view._bids[index], view._bid_count - 1 - index
-        start, seat = _TABLE_INPUTS + (bid.face - 1) * _FACE_INPUTS, bid.seat
+        start, seat = _start_of(places, bid.face), bid.seat
         if age < _OPENED - _RECENT:
             inputs[start + _RECENT + age] = ONE
         if index == 0:
@@ -116,7 +121,7 @@ def _observe_bids(view: FullView, inputs: Any, previous: int, following: int) ->
 
 
 @inline
-def observe(view: FullView, inputs: Any) -> None:
+def observe_in_places(view: FullView, inputs: Any, places: int) -> None:
     dice, previous = 0, view.seat
     for step in range(view.seats):
         seat = view.seat + step - (view.seats if view.seat + step >= view.seats else 0)
@@ -127,5 +132,10 @@ def observe(view: FullView, inputs: Any) -> None:
         inputs[index] = 0
     _observe_table(view, inputs, dice, previous, following)
     for face in range(1, FACES + 1):
-        _observe_face(view, inputs, face)
-    _observe_bids(view, inputs, previous, following)
+        _observe_face(view, inputs, places, face)
+    _observe_bids(view, inputs, places, previous, following)
+
+
+@inline
+def observe(view: FullView, inputs: Any) -> None:
+    observe_in_places(view, inputs, face_places(view))

@@ -26,7 +26,7 @@ from harness.support.files import read_document
 from harness.support.jit import inline, kernel
 from harness.support.structs import Bytes, Floats, Int32s, Struct
 
-TEMPERATURE = Param(1.0, 1.0, 12.0)
+TEMPERATURE = Param(1.0, 1.0, 100.0)
 EXPERT_FILE = Path(__file__).with_name("expert.json")
 _AT_ONCE = 4
 
@@ -117,6 +117,10 @@ def network(view: FullView, temperature: float, weights: Weights) -> int:
     """Mixes its moves as a trained network says. A higher `temperature` mixes in more of the worse ones."""
     thought = think(view, temperature, weights)
     return int(thought.moves[drawn_action(thought, view.random())])
+
+
+def is_network(bot: Bot) -> bool:
+    return bot.strategy.function is network
 
 
 def network_bot(weights: Weights, name: str) -> Bot:

@@ -34,6 +34,9 @@ class Weights(Struct):
     last: Annotated[Int16s, *SHAPES[2]]
     last_biases: Annotated[Int32s, OUTPUTS]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return from_document, (to_document(self),)
+
 
 def _arrays(weights: Weights) -> Layers:
     return (
