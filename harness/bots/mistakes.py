@@ -40,7 +40,7 @@ def is_bluff(chance: float, move: int, key: int) -> bool:
 
 
 @inline
-def _bluffed(rules: Switches, move: int, facing: Facing, luck: float) -> int:
+def bluffed(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     """The raise, moved to a face of which the cup holds fewest. `luck` picks among equal faces.
 
     The claim keeps its size (wild aces count double) and rises only as far as the rules need.
@@ -63,7 +63,7 @@ def _bluffed(rules: Switches, move: int, facing: Facing, luck: float) -> int:
 
 
 @inline
-def _blundered(rules: Switches, move: int, facing: Facing, luck: float) -> int:
+def blundered(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     """A plausible slip: a call becomes one more of the same face; a raise becomes dudo or one too many."""
     cup, standing, total, palifico = facing
     if moves.is_bid(move) and standing != moves.NO_BID and luck < 0.5:
@@ -80,7 +80,7 @@ def with_mistakes(rules: Switches, chances: tuple[float, float], move: int, faci
     """The move after a bot's `bluff` and `blunder` chances, given a `turn_key`."""
     bluff, blunder = chances
     if is_blunder(blunder, key):
-        return _blundered(rules, move, facing, dice.uniform(key, _WHICH_BLUNDER))
+        return blundered(rules, move, facing, dice.uniform(key, _WHICH_BLUNDER))
     if is_bluff(bluff, move, key):
-        return _bluffed(rules, move, facing, dice.uniform(key, _WHICH_BLUFF))
+        return bluffed(rules, move, facing, dice.uniform(key, _WHICH_BLUFF))
     return move

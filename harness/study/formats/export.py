@@ -62,10 +62,9 @@ class Evidence(Section):
 
 class Level(Section):
     bot: str = Field(description="A built-in bot, or `file.py:name` with the path relative to this file.")
+    network: str | None = Field(default=None, description="If `bot` is `network`: its key in `networks`.")
     params: Named[Number]
-    portable: bool = Field(
-        default=False, description="Whether it is the threshold bot, with no use of chance."
-    )
+    portable: bool = Field(default=False, description="Whether the docs define its bot well enough to port.")
     files: dict[str, str] = Field(
         default={},
         description="Of your own bot: each file's digest when measured, by its path from the bot's.",
@@ -73,16 +72,29 @@ class Level(Section):
     evidence: list[Evidence] = []
 
 
+class Layer(Section):
+    inputs: int
+    outputs: int
+    weights: str = Field(description="Base64 of little-endian int16, input by input.")
+    biases: str = Field(description="Base64 of little-endian int32.")
+
+
+class Network(Section):
+    format: int
+    layers: list[Layer]
+
+
 class Export(Document):
     """Perudo bot settings from perudo-harness."""
 
     newest_format = EXPORT_FORMAT
 
-    format: Literal[1, 2] = Field(description="2 if it has house rules or `files`.")
+    format: Literal[1, 2] = Field(description="2 if it has house rules, `files` or `networks`.")
     experiment: str = ""
     engine_version: int | None = None
     rules: ExportedRules
     levels: Annotated[Named[Level], Field(min_length=1, description="From weakest to strongest.")]
+    networks: dict[str, Network] = {}
 
 
 def export_text(content: dict[str, Any], path: Path) -> str:

@@ -1,5 +1,6 @@
 """Turning results into a file of levels that a game can ship."""
 
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from harness.study.formats.export import (
     export_text,
 )
 from harness.study.results.evidence import why_not_exportable
+from harness.study.results.networks import stored_weights
 from harness.study.results.opening import START, Results, load
 from harness.study.results.stored import unchanged_files
 from harness.study.roster.catalog import moved_address
@@ -27,11 +29,13 @@ def export(
     out: StrPath | None = None,
     *,
     cases: StrPath | None = None,
+    port: StrPath | None = None,
     force: bool = False,
 ) -> Path:
     """Write the levels as JSON or TOML, by extension, and return the path: by default the results' bots.json.
 
-    `cases` is a JSON file for situations and the portable levels' moves, for checking a port.
+    `cases` is a JSON file for situations and the levels' moves in them, for checking a port.
+    `port` is where to put the JavaScript module that plays them.
     A file that holds anything different is replaced only with `force`.
     """
     results = results if isinstance(results, Results) else load(results)
@@ -45,7 +49,11 @@ def export(
 
         if Path(cases).suffix.lower() != ".json" or Path(cases).resolve() == path.resolve():
             raise InputError(f"{cases} must end in .json, and be a file of its own.")
-        texts[Path(cases)] = cases_text(Export.parse(content, path))
+        texts[Path(cases)] = cases_text(Export.parse(content, path), path)
+    if port is not None:
+        if Path(port).suffix.lower() not in (".mjs", ".js"):
+            raise InputError(f"{port} must end in .mjs or .js.")
+        texts[Path(port)] = resources.files("harness").joinpath("ports", "perudo.mjs").read_text("utf-8")
     for file, text in () if force else texts.items():
         if file.is_file() and file.stat().st_size and not _holds(file, text, content):
             raise InputError(
@@ -82,14 +90,19 @@ def export_content(results: Results, folder: Path) -> dict[str, Any]:
                 | _files(results, measured)
                 | {"evidence": [_evidence(cell) for cell in measured]}
             )
-    is_plain = not rules.house_rules and not any("files" in level for level in levels.values())
+    networks = {
+        key: stored_weights(results, key) for level in levels.values() if (key := level.get("network"))
+    }
+    is_plain = (
+        not rules.house_rules and not networks and not any("files" in level for level in levels.values())
+    )
     return {
         "format": 1 if is_plain else EXPORT_FORMAT,
         "experiment": results.name,
         "engine_version": results.label["engine_version"],
         "rules": ExportedRules(**rules.to_dict()).model_dump(),
         "levels": levels,
-    }
+    } | ({"networks": networks} if networks else {})
 
 
 def _files(results: Results, measured: list[dict[Any, Any]]) -> dict[str, Any]:

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from harness.bots.baselines import minimal
 from harness.bots.interface import Bot
+from harness.bots.network.policy import is_network
 from harness.bots.threshold import threshold
 from harness.study.results.opening import RESULTS_FORMAT
 from harness.study.roster.dependencies import recorded_files
@@ -18,7 +20,8 @@ def label_of(
     """All that exporting and replaying need, so that neither reads the experiment's file again."""
 
     def describe(bot: Bot) -> dict[str, Any]:
-        return {"bot": bot.address(folder), "params": bot.params}
+        weights = {"network": bot.strategy.data_digest} if is_network(bot) else {}
+        return {"bot": bot.address(folder), **weights, "params": bot.params}
 
     plan = findings.plan
     evidence, original = plan.experiment.evidence_stage, plan.experiment.original
@@ -35,15 +38,21 @@ def label_of(
         ),
         "bots": {bot.name: describe(bot) | {"files": recorded_files(bot)} for bot in plan.named_bots},
         "levels": {
-            name: describe(bot)
-            | {"portable": bot.strategy.function is threshold.strategy.function and bot.is_lookup}
-            for name, bot in plan.levels.items()
+            name: describe(bot) | {"portable": _is_portable(bot)} for name, bot in plan.levels.items()
         },
         "evidence_stage": evidence and evidence.name,
         "original": original and original.model_dump(),
         "summary": findings.summary,
         "tables": list(findings.tables),
     }
+
+
+def _is_portable(bot: Bot) -> bool:
+    """Whether the docs define it well enough to port."""
+    return is_network(bot) or bot.strategy.function in (
+        threshold.strategy.function,
+        minimal.strategy.function,
+    )
 
 
 def _plain(value: Any) -> Any:

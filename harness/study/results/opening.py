@@ -32,6 +32,8 @@ TABLES = (
     "audit",
     "stand_ins",
     "habits",
+    "curve",
+    "networks",
 )
 
 
@@ -62,6 +64,7 @@ class Results:
     audit = _table("audit", "Of an audit or a search: each level's mean and worst case against the field.")
     stand_ins = _table("stand_ins", "Of an audit or a search: each member of the field against each level.")
     habits = _table("habits", "Of an audit or a search: what a player would notice of each level.")
+    curve = _table("curve", "Of a training run: the win rate of each snapshot of the network.")
 
     @property
     def name(self) -> str:
@@ -69,7 +72,7 @@ class Results:
 
     @property
     def kind(self) -> str:
-        """sweep, tune, ladder or audit."""
+        """sweep, tune, ladder, audit, train, exploit or fit."""
         return str(self.label["kind"])
 
     @functools.cached_property

@@ -8,6 +8,8 @@ import pandas as pd
 
 from harness.bots.identity import files_of
 from harness.bots.interface import Bot
+from harness.bots.network.policy import network_bot
+from harness.bots.network.weights import from_document
 from harness.bots.reads import Reads
 from harness.engine.counts import BLOCKS
 from harness.engine.exact.solve import solve
@@ -16,6 +18,7 @@ from harness.engine.table import ENGINE_VERSION, Table
 from harness.engine.workers import Workers
 from harness.game.rules import read_rules
 from harness.study.experiment.setups import Setup
+from harness.study.results.networks import stored_weights
 from harness.study.results.opening import Results
 from harness.study.roster.catalog import Catalog, file_in
 from harness.study.roster.dependencies import recorded_files, what_changed
@@ -82,7 +85,10 @@ def _unchanged_table(results: Results, catalog: Catalog, cell: Cell) -> Table:
 
 def _stored_bot(results: Results, catalog: Catalog, name: str) -> Bot:
     stored = results.label["bots"][name]
-    bot = catalog.read(stored["bot"])
+    if "network" in stored:
+        bot = network_bot(from_document(stored_weights(results, stored["network"])), name)
+    else:
+        bot = catalog.read(stored["bot"])
     _check_files(results, name, files_of(bot.strategy))
     return bot(**stored["params"]).named(name)
 

@@ -9,7 +9,8 @@ from harness.bots.baselines import minimal, random
 from harness.bots.files import bots_in_file
 from harness.bots.identity import files_of
 from harness.bots.interface import NO_FILE, Bot
-from harness.bots.network.policy import expert
+from harness.bots.network.policy import expert, network_bot
+from harness.bots.network.weights import from_document
 from harness.bots.reader.choice import reader
 from harness.bots.stand_ins import STAND_INS
 from harness.bots.threshold import LEVELS, threshold
@@ -89,7 +90,7 @@ class Catalog:
                 export, rest = self._export(path), spec[found.end("file") :].partition(":")[2]
                 if fold(rest) in map(fold, export.levels):  # A level's name may look like a setting.
                     name, settings = rest, None
-                bot = self._level(path, export, name)
+                bot = self.level(path, export, name)
         else:
             name, _, settings = spec.partition(":")
             if name == NO_FILE:
@@ -123,11 +124,16 @@ class Catalog:
             self.exports_read[path.resolve()] = read_rules(export.rules.name, export.rules.dice)
         return export
 
-    def _level(self, path: Path, export: "Export", name: str | None) -> Bot:
+    def level(self, path: Path, export: "Export", name: str | None) -> Bot:
         if not name:
             raise InputError(f"name a level of {path}, as in {path}:{next(iter(export.levels))}.")
         with reading(path):
             level = export.levels[choose(name, export.levels, "level")]
+            if level.network is not None:
+                weights = export.networks[choose(level.network, export.networks, "network")].model_dump()
+                return network_bot(from_document(weights), "network")(**level.params).found_as(
+                    f"{path}:{name}"
+                )
             if (file := file_in(level.bot)) and file.suffix.lower() != ".py":
                 raise InputError(f"{name} must be a built-in bot or a Python file's, not another export's.")
             beside_export = Catalog(path.parent)
