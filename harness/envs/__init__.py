@@ -1,0 +1,1 @@
+"""Environments for reinforcement learning. They step the same games as every match and the trainer."""
