@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: help sweep test lint verify notebook notebooks bench results lock clean
+.PHONY: help sweep test lint verify notebook notebooks bench expert results lock clean
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-10s %s\n", $$1, $$2}' Makefile
@@ -18,7 +18,7 @@ lint: .venv/dev.done ## Check style and types
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-verify: .venv/dev.done ## Run the slow checks: full solves, coverage, installs, the reader and the tuner
+verify: .venv/verify.done ## Run the slow checks; they need node
 	$(BIN)/pytest -m slow -s
 
 notebook: .venv/notebook.done ## Open the win-rates notebook; JUPYTER_FLAGS go to JupyterLab
@@ -30,6 +30,10 @@ notebooks: .venv/notebook.done ## Run the notebooks again and store their output
 
 bench: .venv/bench.done ## Time every feature; ONLY="bots tables" picks some
 	$(BIN)/python experiments/benchmarks/run.py $(ONLY)
+
+expert: .venv/learn.done ## Train the built-in expert again
+	$(BIN)/perudo train experiments/expert.toml
+	$(BIN)/python experiments/install_expert.py
 
 results: sweep ## Run every shipped experiment
 	for name in challenge-curve confidence-curve levels-by-table threshold-exact cross-table bluffing; do \
@@ -49,9 +53,11 @@ $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
-EXTRAS_dev := [dev,dask]
+EXTRAS_dev := [dev,dask,learn,envs]
+EXTRAS_verify := [dev,dask,learn,envs,verify]
+EXTRAS_learn := [learn]
 EXTRAS_notebook := [notebook]
-EXTRAS_bench := [bench]
+EXTRAS_bench := [bench,learn,envs]
 
 .venv/%.done: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.$(EXTRAS_$*)'

@@ -1,5 +1,7 @@
 from .bots.interface import Bot, Param, bot
 from .bots.views import FullView, NarrowView
+from .envs.making import aec_env, gym_env, vector_env
+from .envs.spaces import move_of, observation_of
 from .game.moves import CALZA, DUDO, bid
 from .game.rules import Rules
 from .logs.log import Log, read_log
@@ -11,9 +13,10 @@ from .play.verify import verify
 from .report.audit_plot import plot_audit
 from .report.curves import plot_effect, plot_win_rate
 from .report.heat_maps import plot_cross_table, plot_heat_map
+from .report.learning import plot_learning
 from .report.levels import plot_bids, plot_levels
 from .report.profiles import plot_profile
-from .runs import audit, calibrate, sweep, tune
+from .runs import audit, calibrate, exploit, sweep, train, tune
 from .study.matches.contract import check
 from .study.matches.exact import Exact, exact, positions
 from .study.matches.match import Match, match
@@ -24,9 +27,10 @@ from .support.errors import BotError, InputError, PerudoError
 
 __all__ = [
     "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Log", "Match", "NarrowView",
-    "Odds", "Param", "PerudoError", "Replay", "Results", "Rules", "audit", "bid", "bot", "calibrate", "check",
-    "exact", "export", "get_bot", "load", "match", "odds", "players", "plot_audit", "plot_bids",
-    "plot_cross_table", "plot_effect", "plot_heat_map", "plot_levels", "plot_odds", "plot_profile",
-    "plot_win_rate", "positions", "read_log", "replay", "replay_cell", "replay_log", "sweep", "tune",
+    "Odds", "Param", "PerudoError", "Replay", "Results", "Rules", "aec_env", "audit", "bid", "bot",
+    "calibrate", "check", "exact", "exploit", "export", "get_bot", "gym_env", "load", "match", "move_of",
+    "observation_of", "odds", "players", "plot_audit", "plot_bids", "plot_cross_table", "plot_effect",
+    "plot_heat_map", "plot_learning", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate",
+    "positions", "read_log", "replay", "replay_cell", "replay_log", "sweep", "train", "tune", "vector_env",
     "verify",
 ]  # fmt: skip

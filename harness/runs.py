@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from harness.engine.workers import Workers
 from harness.game.rules import RulesLike
@@ -17,8 +18,9 @@ from harness.study.results.evidence import why_not_exportable
 from harness.study.results.export import export_content
 from harness.study.results.folder import ResultsFolder
 from harness.study.results.label import label_of
+from harness.study.results.networks import with_networks
 from harness.study.results.opening import Results, load
-from harness.study.roster.catalog import Catalog
+from harness.study.roster.catalog import BotLike, Catalog
 from harness.study.sweep.file import Experiment, default_experiment
 from harness.study.sweep.findings import Job
 from harness.study.sweep.stages import prepare_sweep
@@ -112,6 +114,55 @@ def audit(
     )
 
 
+def train(
+    experiment: StudySource,
+    *,
+    out: StrPath | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    fresh: bool = False,
+    progress: bool = True,
+) -> Results:
+    """Train a network, which is exported as the level `Trained`. The arguments are as for `tune`."""
+    from harness.learn.files import Training
+
+    return _learn(load_study(Training, experiment, seed), out, jobs, fresh, progress)
+
+
+def exploit(
+    bot: BotLike,
+    *,
+    players: int = 2,
+    rules: RulesLike | None = None,
+    dice: int | None = None,
+    decisions: int | None = None,
+    seed: int = 1,
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    fresh: bool = False,
+    progress: bool = True,
+) -> Results:
+    """Train the level `Exploiter` against copies of a bot. `summary` has its `win_rate` and `se`."""
+    from harness.learn.files import Exploiting, exploit_settings
+
+    settings = exploit_settings(bot, decisions, players=players, rules=rules, dice=dice, seed=seed)
+    return _learn(load_study(Exploiting, settings), out, jobs, fresh, progress)
+
+
+def _learn(
+    loaded: Loaded[Any], out: StrPath | None, jobs: int | None, fresh: bool, progress: bool
+) -> Results:
+    from harness.learn.job import prepare_training  # It needs JAX.
+
+    results = _run(loaded.study.command, loaded, prepare_training, out, Workers(jobs), fresh, progress)
+    if results.summary["diverged"]:
+        raise PerudoError(
+            f"training diverged. The last good weights, after {results.summary['decisions']:,} decisions, "
+            f"are in {results.folder / EXPORT_FILES[0]}. Lower learning_rate, and run it again."
+        )
+    return results
+
+
 def _run(
     kind: str,
     loaded: Loaded[Kind],
@@ -132,7 +183,7 @@ def _run(
     folder = ResultsFolder(path, kind, loaded.study.name, loaded.path, inputs)
     with workers, folder.claimed([*EXPORT_FILES, REPORT_FILE, *PLOT_FILES]):
         with open_checkpoints(folder.private, workers, fresh=fresh) as checkpoints:
-            findings = job(checkpoints, progress)
+            findings = with_networks(job(checkpoints, progress))
         label = label_of(findings, kind, loaded.content, path, checkpoints.engine_version)
         with folder.drafts() as drafts:
             for name, frame in findings.tables.items():

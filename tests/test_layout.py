@@ -7,7 +7,20 @@ import harness
 
 from helpers.paths import ROOT
 
-LAYERS = ["support", "game", "bots", "engine", "study", "logs", "report", "learn", "runs", "play", "cli"]
+LAYERS = [
+    "support",
+    "game",
+    "bots",
+    "engine",
+    "study",
+    "logs",
+    "report",
+    "learn",
+    "envs",
+    "runs",
+    "play",
+    "cli",
+]
 
 
 def layers_imported(source, package):
@@ -38,7 +51,7 @@ def test_every_form_of_import_is_seen(line):
     assert layers_imported(f"def late():\n    {line}", "harness.game") == {"cli"}
 
 
-@pytest.mark.parametrize("layer", [layer for layer in LAYERS if layer != "learn"])
+@pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way(layer):
     used = set()
     for file in [*ROOT.glob(f"harness/{layer}.py"), *ROOT.glob(f"harness/{layer}/**/*.py")]:

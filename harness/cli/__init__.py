@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import typer
 
-from harness.cli import by_hand, experiments, logs, tables
+from harness.cli import by_hand, experiments, learning, logs, tables
 from harness.support.errors import PerudoError
 
 _INTERRUPTED = 130
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _commands in (tables.app, experiments.app, logs.app, by_hand.app):
+for _commands in (tables.app, experiments.app, learning.app, logs.app, by_hand.app):
     app.add_typer(_commands)
 
 

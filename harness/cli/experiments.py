@@ -40,7 +40,7 @@ def sweep(
     """Run an experiment, into tables, plots and a report."""
     with bots_print_aside(json):
         results = harness.sweep(file, out=out, jobs=jobs, scheduler=scheduler, fresh=fresh)
-    _show(results, json)
+    show_results(results, json)
 
 
 @app.command()
@@ -56,7 +56,7 @@ def tune(
     """Search for a bot's strongest parameters."""
     with bots_print_aside(json):
         results = harness.tune(file, out=out, seed=seed, jobs=jobs, scheduler=scheduler, fresh=fresh)
-    _show(results, json)
+    show_results(results, json)
 
 
 @app.command()
@@ -74,7 +74,7 @@ def calibrate(
 
     with bots_print_aside(json):
         results = harness.calibrate(file, out=out, seed=seed, jobs=jobs, scheduler=scheduler, fresh=fresh)
-    _show(results, json)
+    show_results(results, json)
     if why_not_exportable(results):
         raise typer.Exit(1)
 
@@ -113,7 +113,7 @@ def audit(
             scheduler=scheduler,
             fresh=fresh,
         )
-    _show(results, json)
+    show_results(results, json)
     if results.levels and not results.summary["in_order"]:
         raise typer.Exit(1)
 
@@ -127,14 +127,17 @@ def export(
     cases: Annotated[
         Path | None, Option(metavar="FILE", help="Also write test cases for a port, as JSON.")
     ] = None,
+    port: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the JavaScript module that plays the levels.")
+    ] = None,
     force: Annotated[bool, Option("--force", help="Replace files that hold something else.")] = False,
 ) -> None:
     """Write the levels of some results as a config file."""
-    path = harness.export(results, out, cases=cases, force=force)
-    print(f"Wrote {path}" + (f" and {cases}." if cases else "."))
+    path = harness.export(results, out, cases=cases, port=port, force=force)
+    print(f"Wrote {' and '.join(str(each) for each in (path, cases, port) if each)}.")
 
 
-def _show(results: "harness.Results", as_json: bool) -> None:
+def show_results(results: "harness.Results", as_json: bool) -> None:
     from harness.report import summaries
 
     if as_json:

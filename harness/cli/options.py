@@ -7,19 +7,19 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 BOT_HELP = (
-    "A BOT is jumpy, steady, patient, threshold, minimal, random or reader; a level of an export, "
-    "bots.json:Patient; or your own, my_bot.py:name. Set parameters as in threshold:challenge=0.2,bluff=5%."
+    "A BOT is built in, such as steady, reader or expert; a level of an export, bots.json:Patient; "
+    "your own, my_bot.py:name; or a program. Set parameters as in threshold:challenge=0.2,bluff=5%."
 )
 
 
-def _read_count(text: str | int) -> int:
+def read_count(text: str | int) -> int:
     """As the tool prints counts, or as 1e6."""
     if found := re.fullmatch(r"\s*(-?\d{1,20}|\d{1,3}(?:[,_]\d{3}){1,6})(?:[eE](\d\d?))?\s*", str(text)):
         return int(found[1].replace(",", "")) * int(10 ** int(found[2] or 0))
     raise BadParameter(f"give a whole number such as 100000 or 1e5, not {text!r}.")
 
 
-Games = Annotated[int, Option(metavar="N", parser=_read_count, help="How many games to play.")]
+Games = Annotated[int, Option(metavar="N", parser=read_count, help="How many games to play.")]
 Bots = Annotated[list[str], Argument(metavar="BOT BOT...", help="Two to six bots.", show_default=False)]
 Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same games.")]
 Jobs = Annotated[int | None, Option(metavar="J", help="Workers; by default one for each core.")]

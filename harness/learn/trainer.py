@@ -1,6 +1,7 @@
 """The trainer: play lessons, step the network on them, and repeat. It can stop and resume anywhere."""
 
 import time
+import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +19,7 @@ from harness.support.errors import PerudoError
 from harness.support.files import replacing
 from harness.support.structs import Floats
 
-_BATCH = 2048
+_BATCH = 2048  # Doubled for large budgets.
 _FEWEST_LESSONS, _MOST_LESSONS = 2, 16  # In an iteration.
 _ITERATIONS_WANTED = 1000  # A small budget takes fewer lessons at a time, so as to have about this many.
 _CURVE_POINTS = 20
@@ -43,6 +44,10 @@ class Recipe:
     @property
     def iterations(self) -> int:
         return -(-self.decisions // (self.lessons_at_once * NOTES))
+
+    @property
+    def planned_decisions(self) -> int:
+        return self.iterations * self.lessons_at_once * NOTES
 
 
 @dataclass(frozen=True)
@@ -85,7 +90,10 @@ def run_training(
 ) -> list[tuple[int, Weights]]:
     """Snapshots of the weights by the decisions learned from, ending with the finished ones."""
     progress = Progress(0, Descent.start(recipe.start), rounded(recipe.start), GUESSES)
-    progress = progress.loaded(checkpoint) if checkpoint.exists() else progress
+    try:
+        progress = progress.loaded(checkpoint) if checkpoint.exists() else progress
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        raise PerudoError(f"{checkpoint} is damaged. Run again with --fresh.") from None
     size, saved_at, loss = recipe.lessons_at_once * NOTES, time.monotonic(), 0.0
     advance(progress.iteration * size)
 
@@ -106,9 +114,9 @@ def run_training(
             saved_at = time.monotonic()
         if is_last:
             break
-        done = number / recipe.iterations
-        entropy = recipe.entropy[0] + done * (recipe.entropy[1] - recipe.entropy[0])
-        batches = chance.permutation(size).astype(np.int32).reshape(-1, _BATCH)
+        done, is_large = number / recipe.iterations, recipe.lessons_at_once == _MOST_LESSONS
+        entropy = recipe.entropy[0] ** (1 - done) * recipe.entropy[1] ** done
+        batches = chance.permutation(size).astype(np.int32).reshape(-1, _BATCH * (1 + is_large))
         rate = recipe.learning_rate * (1 - done)
         descent, loss, _ = descend(reinforcement, progress.descent, examples, batches, rate, entropy)
         is_point = number * _CURVE_POINTS % recipe.iterations < _CURVE_POINTS

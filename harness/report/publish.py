@@ -15,6 +15,7 @@ from harness.report import style
 from harness.report.audit_plot import plot_audit
 from harness.report.curves import plot_effect, plot_win_rate
 from harness.report.heat_maps import plot_cross_table, plot_heat_map
+from harness.report.learning import plot_learning
 from harness.report.levels import plot_bids, plot_levels
 from harness.report.profiles import plot_profile
 from harness.report.written import report_of
@@ -23,7 +24,17 @@ from harness.study.results.opening import Results
 from harness.support.files import write_file
 
 REPORT_FILE = "report.md"
-_PLOTS = ("win-rate", "effects", "heat-maps", "cross-table", "levels", "bids", "profiles", "audit")
+_PLOTS = (
+    "win-rate",
+    "effects",
+    "heat-maps",
+    "cross-table",
+    "levels",
+    "bids",
+    "profiles",
+    "audit",
+    "learning",
+)
 # Without a date or a version in them, the files stay the same from run to run.
 _METADATA = {"png": {"Software": None}, "pdf": {"CreationDate": None, "Creator": None, "Producer": None}}
 PLOT_FILES = [f"{name}.{extension}" for name in _PLOTS for extension in _METADATA]
@@ -53,6 +64,8 @@ def _panels_by_plot(results: Results) -> dict[str, Iterator[_Panel]]:
         plots["levels"] = iter([partial(plot_levels, results)])
         if results.cells["reference"].nunique() == 1:
             plots["bids"] = iter([partial(plot_bids, results)])
+    if not results.curve.empty:
+        plots["learning"] = iter([partial(plot_learning, results)])
     if not results.audit.empty:
         plots["audit"] = (partial(plot_audit, results, size) for size in results.audit["players"].unique())
     return plots

@@ -86,10 +86,10 @@ def _can_be_kept(table: Table) -> bool:
 
 
 class Checkpoints:
-    def __init__(self, database: sqlite3.Connection, workers: Workers) -> None:
-        self._database, self._workers = database, workers
+    def __init__(self, database: sqlite3.Connection, workers: Workers, folder: Path) -> None:
+        self._database, self.workers, self.folder = database, workers, folder
         self.engine_version = 1  # The oldest that gives every table so far these counts.
-        self._key = functools.cache(_key)
+        self.key = functools.cache(_key)
         database.executescript(_SCHEMA)
 
     def count(self, requests: Sequence[Request], advance: Callable[[int], object]) -> list[Counts]:
@@ -105,7 +105,7 @@ class Checkpoints:
         unsaved: set[int] = set()
         saved_at = time.monotonic()
         try:
-            for owner, games, counts in play_batches(batches, self._workers):
+            for owner, games, counts in play_batches(batches, self.workers):
                 progress[owner] = progress[owner].plus(games, counts)
                 unsaved.add(owner)
                 advance(len(games))
@@ -119,10 +119,10 @@ class Checkpoints:
     def solve(self, table: Table) -> Floats:
         """Each entrant's exact chance to win, then the expected `EVENTS`."""
         self._note_engine([table])
-        key = self._key(table, None)
+        key = self.key(table, None)
         if found := self._database.execute("SELECT expected FROM solutions WHERE key = ?", (key,)).fetchone():
             return np.frombuffer(zlib.decompress(found[0]))
-        expected = solve(table, self._workers, progress=False).expected
+        expected = solve(table, self.workers, progress=False).expected
         if _can_be_kept(table):
             with self._database:
                 row = key, zlib.compress(expected.tobytes())
@@ -135,7 +135,7 @@ class Checkpoints:
     def _load(self, request: Request) -> _Progress:
         """The most that any earlier request played within this one's games."""
         table, seed, games = request
-        within = self._key(table, seed), games.start, games.stop
+        within = self.key(table, seed), games.start, games.stop
         found = self._database.execute(_MOST_WITHIN, within).fetchone()
         if found is None:
             return _Progress([], Counts.empty(table.seats, len(table.orders)))
@@ -144,7 +144,7 @@ class Checkpoints:
     def _save(self, updates: list[tuple[Request, _Progress]]) -> None:
         rows = (
             (
-                self._key(table, seed),
+                self.key(table, seed),
                 games.start,
                 games.stop,
                 counts.games,
@@ -161,11 +161,11 @@ class Checkpoints:
 @contextmanager
 def open_checkpoints(folder: Path, workers: Workers, *, fresh: bool) -> Iterator[Checkpoints]:
     path = folder / "counts.sqlite"
-    for file in folder.glob(f"{path.name}*") if fresh else ():
+    for file in [*folder.glob(f"{path.name}*"), *folder.glob("training-*.npz")] if fresh else ():
         file.unlink()
     try:
         with closing(sqlite3.connect(path)) as database:
-            yield Checkpoints(database, workers)
+            yield Checkpoints(database, workers, folder)
     except sqlite3.OperationalError as error:
         raise PerudoError(
             f"cannot save to {folder} ({error}). Make room, and run the same command to resume."

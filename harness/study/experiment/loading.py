@@ -95,6 +95,8 @@ def _texts_in(value: object) -> Iterator[str]:
 
 
 def _command_for(keys: set[str]) -> str | None:
+    if "decisions" in keys:
+        return "train"
     if keys & {"stages", "grid"}:
         return "sweep"
     if keys & {"games", "parameters", "tolerance"}:

@@ -7,7 +7,8 @@ from harness.engine.table import Table
 from harness.game.rules import Rules
 
 LONE_REFERENCE = "reference-vs-tunes"
-MATCHUPS = LONE_REFERENCE, "tune-vs-references"
+LONE_TUNE = "tune-vs-references"
+MATCHUPS = LONE_REFERENCE, LONE_TUNE
 SETUP_COLUMNS = ["rules", "dice", "players", "seating", "reference"]
 
 

@@ -1,0 +1,133 @@
+"""A training run as an experiment: train, draw the curve, and measure the network on a fresh seed."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from harness.bots.interface import Bot
+from harness.bots.network.policy import is_network, network_bot
+from harness.bots.network.weights import Weights, digest_of, fractions, rounded
+from harness.game.dice import MAX_SEED
+from harness.game.rules import Rules
+from harness.learn.descent import fresh_layers
+from harness.learn.files import FRESH, Training
+from harness.learn.trainer import DivergedError, Recipe, run_training
+from harness.study.experiment.checkpoints import Checkpoints, Request
+from harness.study.experiment.setups import LONE_TUNE, Setup
+from harness.study.roster.catalog import Catalog
+from harness.study.roster.field import read_references
+from harness.study.stats.measures import proportion
+from harness.study.sweep.file import Experiment
+from harness.study.sweep.findings import Findings, Job
+from harness.study.sweep.plan import plan_of
+from harness.study.sweep.stages import run_sweep
+from harness.support.errors import InputError, reading
+from harness.support.progress import progress_bar
+from harness.support.text import fold
+
+CONFIRMATION = "confirm"
+_YARDSTICKS = ("reader", "steady")
+_CURVE_SHARE = 5  # Each point of the curve gets this many times fewer games than the confirmation.
+
+
+def prepare_training(file: Training, catalog: Catalog) -> Job:
+    with reading("opponents"):
+        opponents = read_references(file.opponents or (), catalog)
+    with reading("start"):
+        start = _starting_layers(file, catalog)
+    recipe = Recipe(
+        *file.lessons(opponents), start, file.decisions, file.seed, file.learning_rate, file.entropy
+    )
+    yardsticks = [catalog.read(name) for name in _YARDSTICKS * file.meets_strangers]
+    references = opponents + [bot for bot in yardsticks if bot not in opponents]
+    rules = recipe.lessons[0].rules
+    setups = [Setup(rules, file.players[0], LONE_TUNE, bot) for bot in references]
+
+    def run(checkpoints: Checkpoints, progress: bool) -> Findings:
+        path = checkpoints.folder / f"training-{_key(recipe, setups[: len(opponents)], checkpoints)}.npz"
+        with progress_bar("training", recipe.planned_decisions, unit="decisions", shown=progress) as bar:
+            try:
+                snapshots, has_diverged = run_training(recipe, path, checkpoints.workers, bar.update), False
+            except DivergedError as error:
+                snapshots, has_diverged = error.snapshots, True
+        curve = _curve(
+            snapshots, setups[0], _seed(file, 2), -(-file.games // _CURVE_SHARE), checkpoints, progress
+        )
+        decisions, weights = snapshots[-1]
+        table = {"name": file.name, "players": file.players, "games": file.games, "seed": _seed(file, 1)}
+        found = measured(network_bot(weights, file.level), rules, references, checkpoints, progress, **table)
+        first = found.tables["cells"].iloc[0]
+        summary: dict[str, Any] = {key: float(first[key]) for key in ("win_rate", "se", "ci_low", "ci_high")}
+        summary |= {"games": file.games, "decisions": decisions, "diverged": has_diverged}
+        return replace(found, tables=found.tables | {"curve": curve}, summary=summary)
+
+    return run
+
+
+def measured(
+    network: Bot,
+    rules: Rules,
+    references: Sequence[Bot],
+    checkpoints: Checkpoints,
+    progress: bool,
+    *,
+    name: Any,
+    players: Any,
+    games: Any,
+    seed: Any,
+) -> Findings:
+    """A sweep of a network, as a level of its own name, alone against copies of each reference."""
+    experiment = {
+        "name": name,
+        "rules": rules,
+        "dice": rules.dice,
+        "players": players,
+        "seating": LONE_TUNE,
+        "reference": list(references),
+        "levels": {network.name: {"bot": network}},
+        "stages": {"name": CONFIRMATION, "games": games, "seed": seed},
+        "export": {"stage": CONFIRMATION},
+    }
+    plan = plan_of(Experiment.parse(experiment, CONFIRMATION), Catalog())
+    return Findings(plan, run_sweep(plan, checkpoints, progress=progress))
+
+
+def _seed(file: Training, number: int) -> int:
+    return (file.seed + number) % (MAX_SEED + 1)
+
+
+def _starting_layers(file: Training, catalog: Catalog) -> Any:
+    if isinstance(file.start, str) and fold(file.start) == FRESH:
+        return fresh_layers(file.seed)
+    if not is_network(bot := catalog.read(file.start)):
+        raise InputError(f'{bot.name} is not a network. Give "expert", "{FRESH}", or a trained level.')
+    return fractions(bot.strategy.data)  # type: ignore[arg-type]
+
+
+def _key(recipe: Recipe, setups: list[Setup], checkpoints: Checkpoints) -> str:
+    """All that the weights depend on. Opponents are recognised just as they are for counts."""
+    opponents = [checkpoints.key(setup.table(setup.reference, {}), recipe.seed) for setup in setups]
+    lessons = [(lesson.rules, lesson.players) for lesson in recipe.lessons]
+    settings = replace(recipe, lessons=(), start=()), lessons, digest_of(rounded(recipe.start)), opponents
+    return hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
+
+
+def _curve(
+    snapshots: list[tuple[int, Weights]],
+    setup: Setup,
+    seed: int,
+    games: int,
+    checkpoints: Checkpoints,
+    progress: bool,
+) -> pd.DataFrame:
+    requests = [
+        Request(setup.table(network_bot(weights, "network"), {}), seed, range(games))
+        for _, weights in snapshots
+    ]
+    with progress_bar("curve", games * len(requests), shown=progress) as bar:
+        wins = pd.Series([counts.wins[:, 0].sum() for counts in checkpoints.count(requests, bar.update)])
+    decisions = [decisions for decisions, _ in snapshots]
+    return pd.DataFrame({"decisions": decisions, **setup.columns, "games": games, **proportion(wins, games)})
