@@ -10,7 +10,6 @@ from harness.game.cups import SHOWING
 from harness.game.rules import ACES, FACES, Rules
 from harness.game.state import Round
 from harness.game.switches import switches_of
-from harness.study.stats.measures import ratio
 from harness.support.structs import Ints
 
 # Each habit is one count over another.
@@ -73,15 +72,18 @@ def habits_of(counts: pd.DataFrame) -> pd.DataFrame:
 
     Rows that share a `game` are taken to share their luck.
     """
-    rows = []
-    for player, own in counts.groupby("player"):
-        games, row = own.groupby("game").sum(), {"player": player, "games": own["games"].sum()}
-        for name, (above, below) in HABITS.items():
-            value, se = ratio(games[above].to_numpy(), games[below].to_numpy())
-            # One more event's worth of scatter, so that a habit that was never seen does not pass for exact.
-            row |= {name: float(value), f"{name}_se": float(np.hypot(se, 1 / max(games[below].sum(), 1)))}
-        rows.append(row)
-    return pd.DataFrame(rows)
+    games = counts.groupby(["player", "game"]).sum()
+    totals = games.groupby("player").sum()
+    columns = {"games": totals["games"]}
+    for name, (above, below) in HABITS.items():
+        # As `measures.ratio`, for every player at once: a log can have very many.
+        value = totals[above] / totals[below]
+        misses = games[above] - games[below].mul(value, level="player")
+        scatter, blocks = (misses**2).groupby("player").sum(), (games[below] > 0).groupby("player").sum()
+        # One more event's worth of scatter, so that a habit that was never seen does not pass for exact.
+        se = (scatter * blocks / (blocks - 1).where(blocks > 1) + 1) ** 0.5 / totals[below]
+        columns |= {name: value, f"{name}_se": se}
+    return pd.DataFrame(columns).reset_index()
 
 
 def _matches(rules: Rules) -> Ints:
