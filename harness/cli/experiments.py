@@ -83,7 +83,7 @@ def calibrate(
 def audit(
     bots: Annotated[
         list[str],
-        Argument(metavar="BOT... | EXPORT", help="Bots from weakest to strongest, or a file of levels."),
+        Argument(metavar="BOT...", help="Bots from weakest to strongest, or one EXPORT such as bots.json."),
     ],
     players: Annotated[str, Option(metavar="N,N", help="The table sizes.")] = "2,4,6",
     games: options.Games = 3_000,

@@ -87,7 +87,7 @@ def _who(stand_ins: pd.DataFrame, is_meant: "pd.Series[bool]") -> str:
 def _order(results: Results) -> list[Block]:
     if not _has_order(results):
         return []
-    premise = "" if results.levels else "Taken as levels from weakest to strongest, as they were given: "
+    premise = "" if results.levels else "The bots are taken as levels, from weakest to strongest. "
     if not (breaks := breaks_in(results)):
         return [f"{premise}No stand-in finds a harder level clearly easier."]
     return [

@@ -145,7 +145,7 @@ def overview(results: Results) -> list[Block]:
         return audit_blocks(results)
     if not results.curve.empty:
         return learning_blocks(results)
-    blocks: list[Block] = [headline(results), scoring(results)]
+    blocks: list[Block] = [scoring(results), headline(results)]
     if results.kind == "tune":
         blocks = [tune_verdict(results), *blocks, _ABOUT_PLATEAUS]
     return blocks + audit_blocks(results)

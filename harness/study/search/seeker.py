@@ -107,8 +107,9 @@ class Seeker:
             with_error(rate, float(proportion(rate * games, games)["se"]), 3)
             for rate in (min(rates), max(rates), rates[-1])
         )
+        steps = "Strength moves in steps, and none lands on it. " * (min(rates) < level.target < max(rates))
         return PerudoError(
             f"{level.name}'s target of {level.target:g} was not reached. By tuning {level.base.name}, the "
             f"reachable range is about {low} to {high}, and the nearest found was {near}. "
-            "Change the target, the bot or its parameters."
+            f"{steps}Change the target, the bot or its parameters."
         )
