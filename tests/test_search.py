@@ -198,6 +198,7 @@ def test_a_ladder_is_the_expert_at_falling_temperatures_by_default():
         {"name": "a", "dice": 2, "tolerance": 0.04, "levels": {"Easy": 0.3, "Hard": 0.22}}
     )
     easy, hard = json.loads(harness.export(results).read_text())["levels"].values()
+    assert (easy["portable"], easy["network"]) == (True, hard["network"])
     assert easy["params"]["temperature"] > hard["params"]["temperature"]
     assert {(each["players"], each["reference"]) for each in easy["evidence"]} == {
         (players, member) for players in (2, 4, 6) for member in MEMBERS

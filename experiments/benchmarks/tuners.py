@@ -43,6 +43,7 @@ def _is_good(tune: harness.Bot) -> bool:
 
 def _ours(seed: int) -> Progress:
     file = load_study(Tuning, EXPERIMENTS / "tune-thresholds.toml", seed).study
+    file = file.model_copy(update={"max_calza_share": 1})  # Optuna is given no such limit.
     with open_checkpoints(Path(), Workers(), fresh=True) as checkpoints:
         arena = Arena(file.setups(Catalog()), checkpoints)
         search = start_search(arena, file, _THRESHOLD, ranges_of(_THRESHOLD, file.parameters))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from harness.bots.interface import Bot, Param
+from harness.bots.network.policy import is_network
 from harness.study.experiment.fields import games_for
 from harness.study.search.arena import Arena
 from harness.study.search.files import Ladder
@@ -44,8 +45,7 @@ class Seeker:
 
     def find(self, level: Level) -> Bot:
         games = math.ceil(level.target * (1 - level.target) / (ERROR * self.file.tolerance) ** 2)
-        is_smooth = level.base.strategy.is_builtin and list(level.ranges) == [TEMPERATURE]
-        if is_smooth:
+        if is_network(level.base) and list(level.ranges) == [TEMPERATURE]:
             return self._follow_curve(level, games)
         with self._showing(level.name, self.budget):
             return self._race(level, games)
