@@ -11,6 +11,7 @@ from typing import Any
 
 import numba
 
+from harness.bots.everyday import BUILTINS, frozen
 from harness.bots.interface import Bot, Strategy
 from harness.bots.reads import is_users, is_users_module
 from harness.support.errors import BotError
@@ -34,7 +35,7 @@ class Closure:
         if function not in self._copies:
             code = function.__code__
             cells = {name: CellType() for name in code.co_freevars}
-            namespace = {"__name__": __name__}  # numba imports the module that this names.
+            namespace: dict[str, Any] = {"__name__": __name__, **BUILTINS}  # numba imports that module.
             copy = FunctionType(code, namespace, None, function.__defaults__, tuple(cells.values()))
             copy.__kwdefaults__ = function.__kwdefaults__
             self._copies[function] = numba.njit(boundscheck=True)(copy)
@@ -46,7 +47,7 @@ class Closure:
         return self._copies[function]
 
     def _copy(self, value: Any, uses: Uses) -> Any:
-        value = value.strategy.function if isinstance(value, Bot) else value
+        value = value.strategy.function if isinstance(value, Bot) else frozen(value)
         home, function = _home_of(value), getattr(value, "py_func", value)
         is_module, is_function = isinstance(value, ModuleType), inspect.isfunction(function)
         is_own = is_users(function.__code__.co_filename) if is_function else is_users_module(value)

@@ -14,7 +14,16 @@ from harness.support.errors import BotError
 _COMMON_CAUSES = {
     "Cannot capture the non-constant": "a lambda cannot use the bot's variables, so write a loop",
     "use of yield in a closure": "a generator needs square brackets round it, to make it a list",
-    "reflected list": "a list outside the function must be a tuple or a numpy array",
+    "reflected list": "so long a list, outside the function, must be a numpy array",
+    "type of <class 'dict'>": "a dict must be made inside the function that uses it",
+    "_lru_cache_wrapper": "a compiled function cannot be cached, so remove @cache or @lru_cache",
+    "attribute 'factorial'": "factorials overflow when compiled, so use math.comb or math.gamma(n + 1)",
+    "cannot type infer runaway recursion": "a recursive function needs a case that returns without recursing",
+    "Unsupported use of cell variable": "a function that calls itself must be defined outside the bot",
+    "type of <class 'type'>": "classes do not compile, so use tuples or a namedtuple",
+    "IMPORT_NAME": "imports belong at the top of the file",
+    "STORE_GLOBAL": "a bot cannot change a global, so keep its state in view.memory",
+    "readonly array": "a bot cannot change a global, so keep its state in view.memory",
     "Invalid use of bool with": "can_dudo, can_calza and palifico are values, so leave out the ()",
 }
 
@@ -36,14 +45,16 @@ def compile_users(strategy: Strategy, argument_types: tuple[Any, ...]) -> Any:
 def _cause(error: Exception) -> str:
     """The one line of numba's long report that says what is wrong."""
     lines = [line.strip(" >") for line in re.sub(r"\x1b\[[\d;]*m", "", str(error)).splitlines()]
-    lines = [line for line in lines if line and not line.startswith("Failed in ")]
+    lines = [line for line in lines if line and not line.startswith(("Failed in ", "- Resolution failure"))]
     if not lines or not isinstance(error, NumbaError | numba.core.errors.UnsupportedBytecodeError):
-        return type(error).__name__
+        return f"numba raised {type(error).__name__} ({(lines or [''])[0]:.120})"
     for sign, advice in _COMMON_CAUSES.items():
         if sign in str(error):
             return advice
     if missing := re.search(r"\w+ has no attribute '\w+'", str(error)):
         return missing[0]
+    if re.match(r"Unknown attribute '(append|extend|pop|sort)' of type \w*Tuple", lines[0]):
+        return "a tuple, or a list outside the function, cannot change. Copy it, or use view.memory"
     if lines[0].startswith("No implementation of function"):
         return f"numba does not support {lines[1]}"[:200]
     return lines[0].partition(" Raised from")[0][:200].rstrip(".")

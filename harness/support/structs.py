@@ -11,9 +11,10 @@ from typing import Annotated, Any, ClassVar, Self, get_args, get_origin
 
 import numpy as np
 from numba import types
-from numba.core.datamodel.models import RecordModel
+from numba.core.datamodel.models import PrimitiveModel, RecordModel
 from numba.core.errors import TypingError
-from numba.extending import overload_attribute, overload_method, register_model
+from numba.core.typeconv import Conversion
+from numba.extending import lower_cast, overload_attribute, overload_method, register_model
 from numba.np.numpy_support import from_dtype
 from numpy.typing import NDArray
 
@@ -107,15 +108,22 @@ def _field_property(name: str, *, is_scalar: bool) -> property:
 class StructType(types.Record):
     """numba's type for a struct together with its methods. Kernels see plain records, with fields alone."""
 
-    def __init__(self, struct: type[Struct]) -> None:
-        self.struct = struct
+    def __init__(self, struct: type[Struct], *, is_pointer: bool = False) -> None:
+        """With `is_pointer`, a container holds the struct's address and not its bytes."""
+        self.struct, self.is_pointer = struct, is_pointer
         record = from_dtype(struct.layout)
         fields = [
             (name, {"type": _with_methods(struct.layout[name]), "offset": field.offset})
             for name, field in record.fields.items()
         ]
         super().__init__(fields, record.size, record.aligned)
-        self.name = struct.__name__
+        self.name = struct.__name__ + "*" * is_pointer
+
+    def unify(self, _context: Any, other: Any) -> Any:
+        return type_of(self.struct) if isinstance(other, StructType) and other.struct is self.struct else None
+
+    def can_convert_to(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if self.unify(context, other) is not None else None
 
     def typeof(self, key: str) -> Any:
         if key not in self.fields:
@@ -123,7 +131,17 @@ class StructType(types.Record):
         return super().typeof(key)
 
 
-register_model(StructType)(RecordModel)
+def _model(models: Any, kind: StructType) -> Any:
+    return (_PointerModel if kind.is_pointer else RecordModel)(models, kind)
+
+
+class _PointerModel(PrimitiveModel):
+    def __init__(self, models: Any, kind: StructType) -> None:
+        super().__init__(models, kind, RecordModel(models, kind).get_value_type())
+
+
+register_model(StructType)(_model)
+lower_cast(StructType, StructType)(lambda _context, _builder, _from, _to, address: address)
 Struct.numba_type = StructType
 
 
@@ -151,7 +169,7 @@ def compile_members(*structs: type[Struct]) -> None:
     # numba finds members by the type's class, so without this one family's would hide another's fields.
     place = {"__module__": structs[0].__module__, "__qualname__": f"{structs[0].__name__}.numba_type"}
     family = type("numba_type", (StructType,), place)
-    register_model(family)(RecordModel)
+    register_model(family)(_model)
     for struct in structs:
         struct.numba_type = family
     for name, member in members.items():
