@@ -19,13 +19,16 @@ app = typer.Typer()
 
 @app.command()
 def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("experiment.toml")) -> None:
-    """Write a commented experiment file to start from."""
-    if file.exists() or file.suffix.lower() != ".toml":
-        raise InputError(
-            f"{file} {'already exists' if file.exists() else 'must end in .toml'}. Choose another name."
-        )
-    write_file(file, resources.files("harness.study.sweep").joinpath("starter.toml").read_bytes())
-    print(f"Wrote {file}. Edit it, then run: {command_line(['perudo', 'sweep', file])}")
+    """Write a commented experiment (.toml) or bot (.py) to start from."""
+    if file.exists() or file.suffix.lower() not in (".toml", ".py"):
+        problem = "already exists" if file.exists() else "must end in .toml or .py"
+        raise InputError(f"{file} {problem}. Choose another name.")
+    if file.suffix.lower() == ".py":
+        starter, command = "bots/starter.py.txt", ["match", file, "steady", "steady", "steady"]
+    else:
+        starter, command = "study/sweep/starter.toml", ["sweep", file]
+    write_file(file, resources.files("harness").joinpath(starter).read_bytes())
+    print(f"Wrote {file}. Edit it, then run: {command_line(['perudo', *command])}")
 
 
 @app.command()
