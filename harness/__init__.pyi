@@ -1,8 +1,10 @@
 from .bots.interface import Bot, Param, bot
+from .bots.programs import program
 from .bots.views import FullView, NarrowView
 from .envs.making import aec_env, gym_env, vector_env
 from .envs.spaces import move_of, observation_of
 from .game.moves import CALZA, DUDO, bid
+from .game.reasoning import count_matches, lowest_raise, next_player, p_exact, p_true, players_left
 from .game.rules import Rules
 from .logs.log import Log, read_log
 from .logs.players import players
@@ -28,9 +30,9 @@ from .support.errors import BotError, InputError, PerudoError
 __all__ = [
     "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Log", "Match", "NarrowView",
     "Odds", "Param", "PerudoError", "Replay", "Results", "Rules", "aec_env", "audit", "bid", "bot",
-    "calibrate", "check", "exact", "exploit", "export", "get_bot", "gym_env", "load", "match", "move_of",
-    "observation_of", "odds", "players", "plot_audit", "plot_bids", "plot_cross_table", "plot_effect",
-    "plot_heat_map", "plot_learning", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate",
-    "positions", "read_log", "replay", "replay_cell", "replay_log", "sweep", "train", "tune", "vector_env",
-    "verify",
+    "calibrate", "check", "count_matches", "exact", "exploit", "export", "get_bot", "gym_env", "load",
+    "lowest_raise", "match", "move_of", "next_player", "observation_of", "odds", "p_exact", "p_true",
+    "players", "players_left", "plot_audit", "plot_bids", "plot_cross_table", "plot_effect", "plot_heat_map",
+    "plot_learning", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate", "positions", "program",
+    "read_log", "replay", "replay_cell", "replay_log", "sweep", "train", "tune", "vector_env", "verify",
 ]  # fmt: skip

@@ -1,7 +1,9 @@
-"""Turning a strategy into a C function, so that cached kernels can call any bot by its address."""
+"""Turning a strategy into a C function, which cached kernels can call by its address, or a Python one."""
 
 import operator
 import threading
+from collections.abc import Callable
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -9,7 +11,10 @@ import numba
 from numba import types
 
 from harness.bots.compiling import compile_users
-from harness.bots.interface import Strategy
+from harness.bots.interface import Bot, Strategy
+from harness.bots.plain import plain_view
+from harness.bots.views import NarrowView
+from harness.game.moves import MOVE_CODES
 from harness.support.jit import cache_keyed_on_sources
 from harness.support.structs import type_of
 
@@ -28,7 +33,22 @@ def compiled_address(strategy: Strategy, fingerprint: str) -> int:
     return int(_compiled[key].address)
 
 
-def checked_move(answer: Any) -> int:
+def asker(bot: Bot, view: NarrowView) -> Callable[[], int]:
+    """A function that asks a bot, as plain Python, for its move on whatever this view then holds."""
+    if bot.strategy.is_builtin:
+        return lambda: _checked_move(bot.decide(view))
+    plain = plain_view(view)
+    refresh, decide = plain.refresh, partial(bot.strategy.function, plain, *bot.values)
+
+    def ask() -> int:
+        refresh()
+        move = decide()
+        return move if type(move) is int and 0 <= move < MOVE_CODES else _checked_move(move)
+
+    return ask
+
+
+def _checked_move(answer: Any) -> int:
     """What a plain Python bot returned, if it is a move at all."""
     if isinstance(answer, bool) or not hasattr(answer, "__index__") or abs(answer) >= -RAISED:
         raise TypeError(f"it returned {answer!r}, not DUDO, CALZA or bid(quantity, face)")

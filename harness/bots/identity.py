@@ -27,6 +27,8 @@ def fingerprint(strategy: Strategy) -> str:
     """
     if strategy.is_builtin:
         return strategy.name + strategy.data_digest + "-python" * strategy.python
+    if strategy.command:
+        return strategy.command.digest()
     refuse_unseeded_chance(strategy)
     digest = _Hasher(strategy).digest
     if not strategy.python:
@@ -44,6 +46,8 @@ def files_of(strategy: Strategy) -> Reads:
     """The user's files that have gone into a strategy so far."""
     if strategy.is_builtin:
         return {}
+    if strategy.command:
+        return strategy.command.own_files()
     return (_loaded_with(strategy) or _Hasher(strategy).sources()) | reads_in_play(strategy.function)
 
 

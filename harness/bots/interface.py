@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from harness.bots.command import Command
 from harness.bots.views import FullView, NarrowView
 from harness.support.errors import InputError
 from harness.support.files import relative_path
@@ -57,14 +58,15 @@ class Strategy:
     data: Struct | None = None  # What it is handed after its parameters, such as a network's weights.
     data_digest: str = ""
     is_outside: bool = False  # Its moves come from outside the engine, as an environment's agent's do.
+    command: Command | None = None  # If it is a program.
 
     @property
     def name(self) -> str:
-        return self.function.__name__
+        return self.command.name if self.command else self.function.__name__
 
     @property
     def is_builtin(self) -> bool:
-        return str(self.function.__module__).startswith("harness.bots.")
+        return not self.command and str(self.function.__module__).startswith("harness.bots.")
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,13 @@ class Bot:
     bluff: float = 0.0
     blunder: float = 0.0
     nickname: str = field(default="", compare=False)
+
+    @classmethod
+    def of(cls, strategy: Strategy, file: Path | None) -> "Bot":
+        """The strategy with its defaults."""
+        defaults = {name: param.read(name, param.default) for name, param in strategy.params.items()}
+        source = Source(strategy.name, file, defaults | dict.fromkeys(MISTAKES, 0.0))
+        return cls(strategy, tuple(defaults.values()), source)
 
     @property
     def declared(self) -> dict[str, Param]:
@@ -113,6 +122,8 @@ class Bot:
 
     def address(self, folder: Path = Path()) -> str:
         """The text that, with `params`, gives this bot to someone in `folder`."""
+        if self.source.file and self.source.file.suffix.lower() != ".py":
+            return program_address(self.source.file, folder)
         if self.source.file:
             return f"{relative_path(self.source.file, folder)}:{self.source.name}"
         return self.strategy.name if self.strategy.is_builtin else f"{NO_FILE}:{self.source.name}"
@@ -155,7 +166,7 @@ class Bot:
 
     def in_python(self) -> "Bot":
         """The same bot, run without numba, so that `print` and `breakpoint` work."""
-        return replace(self, strategy=replace(self.strategy, python=True))
+        return self if self.strategy.command else replace(self, strategy=replace(self.strategy, python=True))
 
     def decide(self, view: NarrowView) -> int:
         """Call the function as plain Python, without bluffs or blunders."""
@@ -164,6 +175,11 @@ class Bot:
 
     def __repr__(self) -> str:
         return f"<bot {self.name}>"
+
+
+def program_address(file: Path, folder: Path) -> str:
+    """It always has a slash, which tells it from a built-in bot's name."""
+    return f"{relative_path(file.parent, folder)}/{file.name}"
 
 
 def bot(function: Callable[..., int] | None = None, /, *, python: bool = False, **params: Param) -> Any:
@@ -178,13 +194,10 @@ def bot(function: Callable[..., int] | None = None, /, *, python: bool = False, 
         views = [view for view in (NarrowView, FullView) if arguments and _is_annotated(arguments[0], view)]
         if not views:
             raise InputError(f"{name}: annotate the first argument as NarrowView or FullView.")
-        declared = _declared_params(name, arguments[1:], params)
-        defaults = tuple(param.read(key, param.default) for key, param in declared.items())
-        strategy = Strategy(function, views[0], declared, python)
+        strategy = Strategy(function, views[0], _declared_params(name, arguments[1:], params), python)
         file = Path(function.__code__.co_filename).resolve()
         can_be_loaded = not strategy.is_builtin and file.is_file() and function.__qualname__ == name
-        settings = dict(zip(declared, defaults, strict=True)) | dict.fromkeys(MISTAKES, 0.0)
-        return Bot(strategy, defaults, Source(name, file if can_be_loaded else None, settings))
+        return Bot.of(strategy, file if can_be_loaded else None)
 
     return declare(function) if function else declare
 
@@ -194,19 +207,24 @@ def _is_annotated(argument: inspect.Parameter, kind: type) -> bool:
     return argument.annotation is kind or str(argument.annotation).rpartition(".")[2] == kind.__name__
 
 
+def check_params(name: str, params: Mapping[str, Param]) -> None:
+    if reserved := MISTAKES.keys() & params.keys():
+        raise InputError(f"{name}: every bot already has {min(reserved)!r}. Give yours another name.")
+    if len(params) > MAX_PARAMS:
+        raise InputError(f"{name}: a bot can have {MAX_PARAMS} parameters at most.")
+    for key, param in params.items():
+        if not isinstance(param, Param):
+            raise InputError(f"{name}: declare {key!r} as Param(default, low, high).")
+
+
 def _declared_params(
     name: str, arguments: list[inspect.Parameter], params: Mapping[str, Param]
 ) -> dict[str, Param]:
-    if reserved := MISTAKES.keys() & params.keys():
-        raise InputError(f"{name}: every bot already has {min(reserved)!r}. Give yours another name.")
+    check_params(name, params)
     if unmatched := {argument.name for argument in arguments} ^ params.keys():
         key = min(unmatched)
         raise InputError(f"{name}: {key!r} must be both an argument and declared, as @bot({key}=Param(0.5)).")
-    if len(params) > MAX_PARAMS:
-        raise InputError(f"{name}: a bot can have {MAX_PARAMS} parameters at most.")
     for argument in arguments:
-        if not isinstance(params[argument.name], Param):
-            raise InputError(f"{name}: declare {argument.name!r} as Param(default, low, high).")
         if argument.kind not in (argument.POSITIONAL_ONLY, argument.POSITIONAL_OR_KEYWORD):
             raise InputError(f"{name}: make {argument.name!r} an ordinary positional argument.")
     return {each.name: replace(params[each.name], whole=_is_annotated(each, int)) for each in arguments}

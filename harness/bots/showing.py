@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from harness.bots.views import FullView, NarrowView
-from harness.game import moves, packed, state
+from harness.bots.views import FullView, NarrowView, show_table
+from harness.game import moves, state
 from harness.game.cups import HELD, SHOWING
-from harness.game.rules import FACES, MAX_SEATS, Rules
+from harness.game.rules import FACES, Rules
 from harness.game.state import Game, Round
 from harness.game.switches import Switches, switches_of
 from harness.support.jit import inline
@@ -38,16 +38,7 @@ def narrow_view(
 def begin_view(view: FullView, stream: int) -> None:
     """Forget the last game."""
     view._stream, view._draws, view._round_count, view._memory_is_stale = stream, 0, 0, True
-
-
-@inline
-def _show_table(shown: Any, round_: Round, seats: int) -> None:
-    shown.seats, shown._bid_count = seats, round_.bid_count
-    for seat in range(MAX_SEATS):
-        shown._dice[seat] = packed.get(round_.held, seat)
-    for index in range(round_.bid_count):
-        bid, move = shown._bids[index], int(round_.bids[index])
-        bid.seat, bid.quantity, bid.face = round_.bidders[index], moves.quantity_of(move), moves.face_of(move)
+    view._rounds_lifted = view._rounds_told = 0
 
 
 @inline
@@ -57,16 +48,10 @@ def show_turn(game: Game, view: FullView) -> None:
     cup, unseen = round_.cups[round_.asked], state.unseen(round_)
     show_situation(view, game.rules, cup, unseen, round_.standing, round_.palifico, round_.calza_allowed)
     view.seat, view._game, view._round_count = round_.asked, round_.game, round_.number
-    _show_table(view, round_, game.seats)
+    show_table(view, round_, game.seats)
 
 
 @inline
-def show_reveal(round_: Round, seats: int, view: FullView) -> None:
+def show_reveal(round_: Round, view: FullView) -> None:
     """Add a settled round to a view's history."""
-    past = view._rounds[round_.number]
-    past.palifico, past.count = round_.palifico, round_.count
-    past.caller, past.call = round_.mover, round_.call
-    _show_table(past, round_, seats)
-    for seat in range(seats):
-        for face in range(FACES + 1):
-            past._cups[seat, face] = SHOWING[round_.cups[seat], face]
+    view._settled[round_.number] = round_

@@ -1,10 +1,11 @@
 """What a bot sees. The view that its function takes decides how the bot is run."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from harness.game import dice, moves, odds
-from harness.game.rules import ACES, FACES, MAX_SEATS
-from harness.game.state import MAX_ROUNDS
+from harness.game import dice, moves, packed, reasoning
+from harness.game.cups import SHOWING
+from harness.game.rules import FACES, MAX_SEATS
+from harness.game.state import MAX_ROUNDS, Round
 from harness.game.switches import Switches
 from harness.support.jit import inline
 from harness.support.structs import Floats, Ints, Struct, compile_members
@@ -29,7 +30,7 @@ class NarrowView(Struct):
 
     def lowest(self, face: int) -> int:
         """The least quantity of `face` that may be bid. It exceeds `total` if none may."""
-        return int(self._lowest[_checked(face)])
+        return int(self._lowest[reasoning.checked_face(face)])
 
     def can_bid(self, quantity: int, face: int) -> bool:
         return self.lowest(face) <= quantity <= self.total
@@ -49,16 +50,15 @@ class NarrowView(Struct):
 
     def matches(self, face: int) -> int:
         """The dice in the cup that count for a bid on `face`, wild aces included."""
-        wild = self.cup[ACES] if self.is_wild(face) else 0
-        return int(self.cup[_checked(face)] + wild)
+        return reasoning.count_matches(self.rules, self.cup, face, self.palifico)
 
     def p_true(self, quantity: int, face: int) -> float:
         """The chance that at least `quantity` dice match, going by the cup alone."""
-        return odds.p_at_least(quantity - self.matches(face), self.unseen, self.is_wild(face))
+        return reasoning.p_true(self.rules, self.cup, self.unseen, quantity, face, self.palifico)
 
     def p_exact(self, quantity: int, face: int) -> float:
         """The chance that exactly `quantity` dice match, going by the cup alone."""
-        return odds.p_exactly(quantity - self.matches(face), self.unseen, self.is_wild(face))
+        return reasoning.p_exact(self.rules, self.cup, self.unseen, quantity, face, self.palifico)
 
 
 class Bid(Struct):
@@ -105,9 +105,12 @@ class FullView(NarrowView):
     _stream: int
     _draws: int
     _round_count: int
+    _rounds_lifted: int  # Those that `_rounds` holds.
+    _rounds_told: int  # Those that a program, or plain Python, has taken from here.
     _bid_count: int
     _bids: Annotated[list[Bid], moves.MAX_BIDS]
     _memory: Annotated[Floats, MEMORY_SLOTS]
+    _settled: Annotated[list[Round], MAX_ROUNDS]
     _rounds: Annotated[list[PastRound], MAX_ROUNDS]
 
     @property
@@ -123,6 +126,7 @@ class FullView(NarrowView):
     @property
     def history(self) -> list[PastRound]:
         """This game's finished rounds, oldest first."""
+        lift_cups(self)  # On demand, so that bots without history don't pay for it.
         return self._rounds[: self._round_count]
 
     @property
@@ -143,7 +147,25 @@ compile_members(NarrowView, PastRound, FullView)
 
 
 @inline
-def _checked(face: int) -> int:
-    if not 1 <= face <= FACES:
-        raise ValueError("a face runs from 1 to 6")
-    return face
+def show_table(shown: Any, round_: Round, seats: int) -> None:
+    """Fill in what a `FullView` and a `PastRound` share."""
+    shown.seats, shown._bid_count = seats, round_.bid_count
+    for seat in range(MAX_SEATS):
+        shown._dice[seat] = packed.get(round_.held, seat)
+    for index in range(round_.bid_count):
+        bid, move = shown._bids[index], int(round_.bids[index])
+        bid.seat, bid.quantity, bid.face = round_.bidders[index], moves.quantity_of(move), moves.face_of(move)
+
+
+@inline
+def lift_cups(view: FullView) -> None:
+    """Bring `_rounds` up to date with `_settled`."""
+    for number in range(view._rounds_lifted, view._round_count):
+        past, round_ = view._rounds[number], view._settled[number]
+        past.palifico, past.count = round_.palifico, round_.count
+        past.caller, past.call = round_.mover, round_.call
+        show_table(past, round_, view.seats)
+        for seat in range(view.seats):
+            for face in range(FACES + 1):
+                past._cups[seat, face] = SHOWING[round_.cups[seat], face]
+    view._rounds_lifted = view._round_count

@@ -33,6 +33,7 @@ class Player(Struct):
     data: int  # The address of what the bot carries, if anything.
     is_narrow: bool
     is_doubted: bool  # Whether its lookup's entries are to be asked for again.
+    is_python: bool
     view_index: int  # Which of a game's full views is its own, or -1.
     lookup_start: int
     bluff: float

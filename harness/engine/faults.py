@@ -90,7 +90,7 @@ def describe_answer(workspace: Workspace, view: NarrowView) -> str | None:
     if question.answer != RAISED:
         return f"made an illegal move, {spell(question.answer)}"
     failure = workspace.runners[question.entrant].failure(view)
-    return describe_exception(failure) if failure else None
+    return describe_exception(failure) if isinstance(failure, BaseException) else failure
 
 
 def replay_advice(workspace: Workspace, seed: int | None) -> str:
@@ -100,5 +100,6 @@ def replay_advice(workspace: Workspace, seed: int | None) -> str:
 
 def fault(workspace: Workspace, what: str, view: NarrowView, seed: int | None = None) -> BotError:
     """The error for the bot that was last asked."""
-    name = workspace.table.bots[workspace.seated.question.entrant].name
-    return BotError(f"{name} {what}, {describe_situation(view)}.{replay_advice(workspace, seed)}")
+    entrant = workspace.seated.question.entrant
+    more = workspace.runners[entrant].last_words() + replay_advice(workspace, seed)
+    return BotError(f"{workspace.table.bots[entrant].name} {what}, {describe_situation(view)}.{more}")

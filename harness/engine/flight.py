@@ -25,7 +25,7 @@ class Flight:
         self.slots["answer"] = UNANSWERED
         self.log: list[list[Round]] = []  # In pieces. Each game's rounds are in order.
         self._spare_log = Round.array(_LOG_ROUNDS * logged)
-        self._views, self._orders = workspace.views(width), workspace.table.orders
+        self.views, self._orders = workspace.views(width), workspace.table.orders
 
     def advance(self) -> int:
         """Play until every slot waits or has finished, or there is a fault. Returns which it was."""
@@ -39,7 +39,7 @@ class Flight:
                 self.games.start,
                 self.outcomes,
                 self.slots,
-                self._views,
+                self.views,
                 self._spare_log,
             )
             if rounds:

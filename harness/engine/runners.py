@@ -1,11 +1,12 @@
 """The ways of running a bot, behind one interface. A narrow bot's lookup is filled by any of them."""
 
 import ctypes
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from harness.bots.entry import RAISED, checked_move, compiled_address
+from harness.bots.entry import RAISED, asker, compiled_address
 from harness.bots.interface import Bot
 from harness.bots.views import NarrowView
 from harness.support.structs import Ints
@@ -13,7 +14,7 @@ from harness.support.structs import Ints
 if TYPE_CHECKING:
     from harness.engine.flight import Flight
 
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # It leaves the later arguments unread.
 
 
 class Runner:
@@ -28,9 +29,16 @@ class Runner:
         """Set the `answer` of each of these waiting slots."""
         raise NotImplementedError
 
-    def failure(self, view: NarrowView) -> BaseException | None:
-        """What was raised on this view, if that can be told."""
+    def failure(self, view: NarrowView) -> BaseException | str | None:
+        """What was raised on this view, or else went wrong, if that can be told."""
         return None
+
+    def last_words(self) -> str:
+        """A sentence to add to the report of its fault."""
+        return ""
+
+    def release(self, *, is_sound: bool) -> None:
+        """Its games are over. Unless it `is_sound`, nothing of it may be used again."""
 
 
 class Compiled(Runner):
@@ -51,27 +59,26 @@ class Compiled(Runner):
 
 
 class PlainPython(Runner):
+    """The kernel calls back into Python."""
+
     def __init__(self, bot: Bot, fingerprint: str) -> None:
         super().__init__(bot, fingerprint)
         self._failure: BaseException | None = None
-        self._layout = bot.strategy.view.layout
-        self._memory = ctypes.c_char * self._layout.itemsize
+        self._askers: dict[int, Callable[[], int]] = {}  # By the address of the view.
         self._callback = _Callback(self._call)
         self.address = int(ctypes.c_void_p.from_buffer(self._callback).value or 0)
 
-    def _call(self, view_address: int, _params: int, _data: int) -> int:
+    def _call(self, view_address: int) -> int:
         try:
-            view = np.frombuffer(memoryview(self._memory.from_address(view_address)), self._layout)[0]
-            return checked_move(self.bot.decide(view))
+            return (self._askers.get(view_address) or self._new_asker(view_address))()
         except BaseException as error:
             self._failure = error
             return RAISED
 
+    def _new_asker(self, address: int) -> Callable[[], int]:
+        layout = self.bot.strategy.view.layout
+        memory = np.frombuffer(memoryview((ctypes.c_char * layout.itemsize).from_address(address)), layout)
+        return self._askers.setdefault(address, asker(self.bot, memory[0]))
+
     def failure(self, view: NarrowView) -> BaseException | None:
         return self._failure
-
-
-def runner_of(bot: Bot, fingerprint: str) -> Runner:
-    if bot.strategy.is_outside:
-        return Runner(bot, fingerprint)
-    return (PlainPython if bot.strategy.python else Compiled)(bot, fingerprint)

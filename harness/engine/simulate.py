@@ -11,6 +11,8 @@ from harness.engine.asking import BAD_ANSWER, ENDLESS, WAITING
 from harness.engine.counts import TALLY, Counts
 from harness.engine.flight import Flight
 from harness.engine.lanes import HANDS, Slips, play_in_lanes
+from harness.engine.pool import POOL
+from harness.engine.runners import Runner
 from harness.engine.table import Table
 from harness.engine.workspace import Workspace, workspace_for
 from harness.game.state import MAX_ROUNDS, Round
@@ -19,7 +21,8 @@ from harness.support.errors import BotError
 from harness.support.structs import Ints
 
 MAX_GAMES = 10**11
-_GAMES_IN_FLIGHT = 512  # For runners that answer many questions at once.
+_GAMES_IN_FLIGHT = 256  # For runners that answer many questions at once.
+_GAMES_REPEATED = 64
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,32 @@ def count_games(table: Table, seed: int, games: range) -> Counts:
 
 
 def play_games(table: Table, seed: int, games: range, *, logged: bool = False) -> Played:
+    with POOL.kept():
+        played = _play(table, seed, games, logged=logged)
+        if not played.fault and any(bot.strategy.command for bot in table.bots):
+            _refuse_unrepeatable(table, seed, games, played)
+        return played
+
+
+def _refuse_unrepeatable(table: Table, seed: int, games: range, played: Played) -> None:
+    """Nothing can see into a program, so games are played again: at once, and then ever more rarely."""
+    suspects = {
+        table.identity(entrant): bot.name
+        for entrant, bot in enumerate(table.bots)
+        if bot.strategy.command or (bot.strategy.python and not bot.is_narrow)
+    }
+    POOL.uses.update(suspects.keys())
+    if any(POOL.uses[suspect].bit_count() == 1 for suspect in suspects):
+        again = _play(table, seed, games[:_GAMES_REPEATED], logged=False).outcomes
+        for index in np.flatnonzero((again != played.outcomes[:_GAMES_REPEATED]).any(axis=1)):
+            raise BotError(
+                f"{' or '.join(suspects.values())} played one game in two ways. Take all chance from each "
+                "line's `random` numbers, and keep nothing from one game to the next. "
+                f"To see the game: {table.replay_command(seed, games[index])}"
+            )
+
+
+def _play(table: Table, seed: int, games: range, *, logged: bool) -> Played:
     outcomes = np.zeros((len(games), 2), np.int64)
     with workspace_for(table) as workspace:
         if logged or table.rules.calza_by == "anyone" or not all(bot.is_narrow for bot in table.bots):
@@ -78,17 +107,17 @@ def _in_flight(flight: Flight, logged: bool) -> Played:
 
 def fly(flight: Flight, own_entrant: int | None = None) -> int:
     """Advance, with runners answering for their bots, until only the caller's own entrant is waited for."""
-    outside = {
-        entrant: runner
-        for entrant, runner in enumerate(flight.workspace.runners)
-        if not runner.address and entrant != own_entrant
-    }
+    outside: dict[Runner, list[int]] = {}
+    for entrant, runner in enumerate(flight.workspace.runners):
+        if not runner.address and entrant != own_entrant:
+            outside.setdefault(runner, []).append(entrant)
     while (status := flight.advance()) == WAITING:
-        waiting = {entrant: slots for entrant in outside if len(slots := flight.waiting_for(entrant))}
-        if not waiting:
+        waiting = {runner: np.concatenate([*map(flight.waiting_for, own)]) for runner, own in outside.items()}
+        if not any(map(len, waiting.values())):
             break
-        for entrant, slots in waiting.items():
-            outside[entrant].answer(flight, slots)
+        for runner, slots in waiting.items():
+            if len(slots):
+                runner.answer(flight, slots)
     return status
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.bots import mistakes, showing
 from harness.bots.entry import RAISED
-from harness.bots.views import FullView
+from harness.bots.views import FullView, lift_cups
 from harness.engine.asking import (
     BAD_ANSWER,
     ENDLESS,
@@ -77,6 +77,8 @@ def _answer_of(seated: Seated, lookups: Bytes, slot: Slot, views: list[FullView]
         return look_up(seated, lookups, entrant, facing, round_.standing)
     if player.address:
         showing.show_turn(slot.game, views[player.view_index])
+        if player.is_python:  # Which would take far longer over this than over all else.
+            lift_cups(views[player.view_index])
         ask(seated, entrant, views[player.view_index])
     else:
         question.entrant, question.answer, slot.answer = entrant, slot.answer, UNANSWERED
@@ -89,7 +91,7 @@ def _begin_next_round(seated: Seated, orders: Ints, slot: Slot, views: list[Full
     for seat in range(seats):
         view = seated.players[orders[slot.order, seat]].view_index
         if view >= 0 and packed.get(round_.held_after, seat):
-            showing.show_reveal(round_, seats, views[view])
+            showing.show_reveal(round_, views[view])
     state.next_round(slot.game)
     state.deal(slot.game, slot.key)
 

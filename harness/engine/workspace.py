@@ -9,7 +9,8 @@ import numpy as np
 from harness.bots.views import FullView, NarrowView
 from harness.engine.asking import UNKNOWN, Seated, bid_stride, lookup_size
 from harness.engine.lanes import Lanes
-from harness.engine.runners import Runner, runner_of
+from harness.engine.programs import Program
+from harness.engine.runners import Compiled, PlainPython, Runner
 from harness.engine.table import Table
 from harness.game.rules import MAX_SEATS, Rules
 from harness.game.switches import switches_of
@@ -31,8 +32,9 @@ class Workspace:
 
     def seat(self, table: Table) -> None:
         """Make `seated` and `lookups` ready for this table's games."""
+        self.release()
         self.table, seated, self._views_a_game = table, self.seated, 0
-        self.runners = [runner_of(*each) for each in zip(table.bots, table.fingerprints, strict=True)]
+        self.runners = _runners_of(table)
         seated.rules, seated.seats, seated.doubted_count = switches_of(table.rules), table.seats, 0
         seated.bid_stride, seated.question.answer = bid_stride(table.rules, table.seats), UNKNOWN
         owners = [
@@ -48,11 +50,21 @@ class Workspace:
                 0 if strategy.data is None else strategy.data.location,
             )
             player.is_narrow, player.is_doubted = bot.is_narrow, not strategy.is_builtin
+            player.is_python = strategy.python
             player.bluff, player.blunder, player.view_index = bot.bluff, bot.blunder, -1
             if owner is not None:
                 player.lookup_start = self._shelve(owner, owners, lookup_size(table.rules, table.seats))
-            elif runner.address:
+            elif not strategy.is_outside:
                 player.view_index, self._views_a_game = self._views_a_game, self._views_a_game + 1
+
+    def release(self, *, is_sound: bool = True) -> None:
+        """Let go of programs' processes. `is_sound` says that none was left in the middle of a question."""
+        for runner in self.runners:
+            runner.release(is_sound=is_sound)
+
+    def view_numbers(self, entrant: int, slots: Any) -> Any:
+        """Where among `views` an entrant's own are, for a slot or an array of them."""
+        return slots * self._views_a_game + self.seated.players[entrant].view_index
 
     def views(self, games: int) -> list[FullView]:
         """The full views for so many games in flight."""
@@ -64,10 +76,9 @@ class Workspace:
     def asked_view(self) -> NarrowView:
         """What the last bot to be called was shown."""
         question = self.seated.question
-        player = self.seated.players[question.entrant]
-        if player.is_narrow:
+        if self.seated.players[question.entrant].is_narrow:
             return question.narrow_view
-        return self._views[question.slot * self._views_a_game + player.view_index]
+        return self._views[int(self.view_numbers(question.entrant, question.slot))]
 
     def _shelve(self, owner: object, needed: list[Any], size: int) -> int:
         """Where `owner`'s lookup starts. A new one replaces a lookup that is not needed now."""
@@ -77,6 +88,19 @@ class Workspace:
                 self.lookups[shelf * _SHELF_BYTES :][:size] = UNKNOWN
             self._owners[shelf] = owner
         return self._owners.index(owner) * _SHELF_BYTES
+
+
+def _runners_of(table: Table) -> list[Runner]:
+    runners: list[Runner] = []
+    programs: dict[str, Runner] = {}
+    for bot, fingerprint in zip(table.bots, table.fingerprints, strict=True):
+        strategy = bot.strategy
+        if strategy.command:
+            runners.append(programs.setdefault(fingerprint, Program(bot, fingerprint)))
+        else:
+            kind = Runner if strategy.is_outside else PlainPython if strategy.python else Compiled
+            runners.append(kind(bot, fingerprint))
+    return runners
 
 
 _idle: list[Workspace] = []
@@ -90,5 +114,10 @@ def workspace_for(table: Table) -> Iterator[Workspace]:
     except IndexError:
         workspace = Workspace()
     workspace.seat(table)
-    yield workspace
+    try:
+        yield workspace
+    except BaseException:
+        workspace.release(is_sound=False)
+        raise
+    workspace.release()
     _idle.append(workspace)

@@ -9,6 +9,7 @@ import numpy as np
 from harness.bots.baselines import random
 from harness.bots.interface import Bot, Strategy
 from harness.bots.threshold import LEVELS
+from harness.engine.pool import programs_kept
 from harness.engine.simulate import play_games
 from harness.engine.table import Table
 from harness.game.rules import MAX_DICE, MAX_SEATS, MIN_SEATS, PRESETS, Rules, read_rules
@@ -34,13 +35,15 @@ class Passed:
 def check(bot: BotLike, *, python: bool = False) -> list[Passed]:
     """Put a bot through the contract. Raises `BotError` at the first promise that it breaks."""
     bot = get_bot(bot).in_python() if python else get_bot(bot)
-    return list(_Examiner(bot).promises())
+    with programs_kept():
+        return list(_Examiner(bot).promises())
 
 
 class _Examiner:
     def __init__(self, bot: Bot) -> None:
         self._bot, self._known = bot, dict[Strategy, str]()
-        self._games = range(_GAMES_IN_PYTHON if bot.strategy.python else _GAMES_COMPILED)
+        self._is_compiled = not (bot.strategy.python or bot.strategy.command)
+        self._games = range(_GAMES_COMPILED if self._is_compiled else _GAMES_IN_PYTHON)
         self._played = 0
 
     def promises(self) -> Iterator[Passed]:
@@ -71,7 +74,7 @@ class _Examiner:
         )
         yield self._passed("plays each game the same, whatever came before")
 
-        if not bot.strategy.python:
+        if self._is_compiled:
             in_python = self._play([bot.in_python(), *bots[1:]], games[:_GAMES_IN_PYTHON])
             self._compare(
                 bots,

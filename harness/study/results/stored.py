@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from harness.bots.identity import files_of
 from harness.bots.interface import Bot
 from harness.bots.network.policy import network_bot
 from harness.bots.network.weights import from_document
-from harness.bots.reads import Reads
 from harness.engine.counts import BLOCKS
 from harness.engine.exact.solve import solve
 from harness.engine.simulate import count_games
@@ -89,15 +87,15 @@ def _stored_bot(results: Results, catalog: Catalog, name: str) -> Bot:
         bot = network_bot(from_document(stored_weights(results, stored["network"])), name)
     else:
         bot = catalog.read(stored["bot"])
-    _check_files(results, name, files_of(bot.strategy))
+    _check_files(results, name, bot)
     return bot(**stored["params"]).named(name)
 
 
-def _check_files(results: Results, name: str, loaded: Reads | None = None) -> None:
+def _check_files(results: Results, name: str, bot: Bot | None = None) -> None:
     stored = results.label["bots"][name]
     if file := file_in(stored["bot"]):
         folder = (results.folder / file).parent
-        if change := what_changed(stored.get("files", {}), folder, loaded):
+        if change := what_changed(stored.get("files", {}), folder, bot):
             raise _changed(name, change)
 
 

@@ -1,5 +1,6 @@
 """Finding the bot that a BOT argument names."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import TYPE_CHECKING
 from harness.bots.baselines import minimal, random
 from harness.bots.files import bots_in_file
 from harness.bots.identity import files_of
-from harness.bots.interface import NO_FILE, Bot
+from harness.bots.interface import NO_FILE, Bot, program_address
 from harness.bots.network.policy import expert, network_bot
 from harness.bots.network.weights import from_document
+from harness.bots.programs import program_in_file
 from harness.bots.reader.choice import reader
 from harness.bots.stand_ins import STAND_INS
 from harness.bots.threshold import LEVELS, threshold
@@ -30,6 +32,7 @@ FIELD = "field"
 BUILT_IN: dict[str, Bot] = (
     LEVELS | STAND_INS | {bot.name: bot for bot in (threshold, minimal, random, reader, expert)}
 )
+_PROGRAM = re.compile(r"(?P<file>.+?)\s*(:(?P<settings>[^:/]*=[^:/]*))?")
 _IN_FILE = re.compile(
     r"(?P<file>.+?\.(?P<kind>py|json|toml))\s*(:(?P<name>.*?))??(:(?P<settings>[^:]*=[^:]*))?", re.IGNORECASE
 )
@@ -82,7 +85,12 @@ class Catalog:
                 f"{spec!r:.60} is not a bot. Give a name such as 'steady', or a function under @bot."
             )
         spec = spec.strip()
-        if found := _IN_FILE.fullmatch(spec):
+        if (found := _PROGRAM.fullmatch(spec)) and self._is_program(found["file"]):
+            path, settings = self._path(found["file"]), found["settings"]
+            if path not in self._files:
+                self._files[path] = {path.name: program_in_file(path)}
+            bot = self._files[path][path.name]
+        elif found := _IN_FILE.fullmatch(spec):
             path, name, settings = self._path(found["file"]), found["name"], found["settings"]
             if found["kind"].lower() == "py":
                 bot = self._in_python_file(path, name)
@@ -101,6 +109,10 @@ class Catalog:
                 raise InputError(f"unknown bot {name!r}. Did you mean '{name}.py'?")
             bot = BUILT_IN[choose(name, BUILT_IN, "bot")]
         return bot(**read_settings(settings or "")).named(spec) if found or settings else bot
+
+    def _is_program(self, name: str) -> bool:
+        is_other_kind = fold(name) in BUILT_IN or _IN_FILE.fullmatch(name)
+        return not is_other_kind and ("/" in name or os.path.isfile(self._path(name)))  # noqa: PTH113
 
     def _in_python_file(self, path: Path, name: str | None) -> Bot:
         if path.resolve() not in self._files:
@@ -134,14 +146,12 @@ class Catalog:
                 return network_bot(from_document(weights), "network")(**level.params).found_as(
                     f"{path}:{name}"
                 )
-            if (file := file_in(level.bot)) and file.suffix.lower() != ".py":
-                raise InputError(f"{name} must be a built-in bot or a Python file's, not another export's.")
+            if (file := file_in(level.bot)) and file.suffix.lower() in (".json", ".toml"):
+                raise InputError(f"{name} must be a built-in bot or one of your own, not another export's.")
             beside_export = Catalog(path.parent)
             beside_export._files = self._files
             bot = beside_export.read(level.bot)
-            if file and (
-                change := what_changed(level.files, (path.parent / file).parent, files_of(bot.strategy))
-            ):
+            if file and (change := what_changed(level.files, (path.parent / file).parent, bot)):
                 settings = ",".join(f"{key}={value!r}" for key, value in level.params.items())
                 as_it_is = command_line([f"{bot.address()}:{settings}".rstrip(":")])
                 raise InputError(
@@ -159,13 +169,14 @@ def get_bot(spec: BotLike) -> Bot:
 def file_in(address: str) -> Path | None:
     """The file that a `Bot.address` names, if it names one."""
     found = _IN_FILE.fullmatch(address)
-    return Path(found["file"]) if found else None
+    return Path(found["file"]) if found else Path(address) if "/" in address else None
 
 
 def moved_address(address: str, old_folder: Path, new_folder: Path) -> str:
     """A `Bot.address` for another folder, worked out without running the bot's file."""
-    found = _IN_FILE.fullmatch(address)
-    return f"{relative_path(old_folder / found['file'], new_folder)}:{found['name']}" if found else address
+    if found := _IN_FILE.fullmatch(address):
+        return f"{relative_path(old_folder / found['file'], new_folder)}:{found['name']}"
+    return program_address(old_folder / address, new_folder) if file_in(address) else address
 
 
 def table_of(
