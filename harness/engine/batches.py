@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from harness.bots.views import FullView
 from harness.engine.counts import Counts
 from harness.engine.simulate import count_games
 from harness.engine.table import Table
@@ -12,6 +13,7 @@ from harness.engine.workers import Workers
 # Long enough to dwarf the overhead; short enough to answer Ctrl-C, which cannot interrupt a kernel.
 _LONGEST_SECONDS = 0.1
 _SHORTEST_SECONDS = 0.01
+_PROGRAMS_SECONDS = (0.5, 2.0)  # A program is fast only with many games in flight.
 _MOST_GAMES = 2**18
 _MOST_BATCHES_A_TASK = 32
 _PROBE_GAMES = 16
@@ -26,9 +28,11 @@ class Batch(NamedTuple):
 
 def play_batches(wanted: Sequence[Batch], workers: Workers) -> Iterator[tuple[int, range, Counts]]:
     """Play all that is wanted. Yield the owner, the games and their counts, in pieces and in any order."""
-    workers.share({bot.strategy for batch in wanted for bot in batch.table.bots})
+    strategies = {bot.strategy for batch in wanted for bot in batch.table.bots}
+    workers.share(strategies)
+    holds_gil = any(strategy.python and strategy.view is FullView for strategy in strategies)
     kinds = {batch.owner: _kind(batch.table) for batch in wanted}
-    for results in workers.map(_play_task, _tasks(wanted, workers)):
+    for results in workers.map(_play_task, _tasks(wanted, workers), holds_gil=holds_gil):
         for owner, games, counts, seconds in results:
             # A few games, such as a remainder, mostly measure the overhead.
             known = workers.seconds_a_game.get(kinds[owner])
@@ -48,10 +52,12 @@ def _tasks(wanted: Sequence[Batch], workers: Workers) -> Iterator[tuple[list[Bat
     filled = 0.0
     for batch in wanted:
         games, kind = batch.games, _kind(batch.table)
+        has_program = any(bot.strategy.command for bot in batch.table.bots)
+        shortest, longest = _PROGRAMS_SECONDS if has_program else (_SHORTEST_SECONDS, _LONGEST_SECONDS)
         while games:
-            pace = workers.seconds_a_game.get(kind, _LONGEST_SECONDS / _PROBE_GAMES)
+            pace = workers.seconds_a_game.get(kind, longest / _PROBE_GAMES)
             # Tasks shrink towards the end, so that the workers finish together.
-            length = min(max(games_left * pace / (2 * workers.count), _SHORTEST_SECONDS), _LONGEST_SECONDS)
+            length = min(max(games_left * pace / (2 * workers.count), shortest), longest)
             size = min(max(int(length / pace), 1), _MOST_GAMES, len(games))
             task.append(batch._replace(games=games[:size]))
             games, games_left, filled = games[size:], games_left - size, filled + size * pace

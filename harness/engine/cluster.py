@@ -1,23 +1,18 @@
 """Running tasks on a Dask cluster, which cannot import the user's files."""
 
-import functools
-import io
 import itertools
 import logging
 import pickle
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from types import ModuleType
 from typing import Any, TypeVar
 
-import cloudpickle
 import distributed
 
 from harness.bots.interface import Strategy
-from harness.bots.reads import is_users_module
+from harness.engine.packing import packed
 from harness.support.compile_cache import SOURCES_HASH
 from harness.support.errors import InputError, PerudoError
 
@@ -121,28 +116,6 @@ def _quiet(logger: logging.Logger) -> Iterator[None]:
         yield
     finally:
         logger.setLevel(level)
-
-
-class _Packer(cloudpickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        if is_users_module(value):
-            names = {name: each for name, each in vars(value).items() if not name.startswith("__")}
-            return ModuleType, (value.__name__,), names | {"__file__": vars(value).get("__file__")}
-        if isinstance(value, functools._lru_cache_wrapper):
-            return functools.cache, (value.__wrapped__,)
-        return super().reducer_override(value)
-
-
-def packed(value: object) -> bytes:
-    """A pickle that holds the user's code, and only names a library's."""
-    imported = {name for name, module in sys.modules.copy().items() if is_users_module(module)}
-    with io.BytesIO() as content, ExitStack() as registered:
-        for name in imported - cloudpickle.list_registry_pickle_by_value():
-            if (module := sys.modules[name]).__name__ == name:
-                cloudpickle.register_pickle_by_value(module)
-                registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        _Packer(content).dump(value)
-        return content.getvalue()
 
 
 def _run_remotely(sources_hash: str, call: bytes) -> Any:
