@@ -248,13 +248,19 @@ def test_what_numba_cannot_compile_is_pointed_at_and_runs_as_python(perudo, timi
     [
         ("max(view.raises(), key=lambda each: view.p_true(each[0], each[1]))", "write a loop"),
         ("sum(1 for face in range(6))", "square brackets"),
-        ("WEIGHTS[view.face]", "tuple or a numpy array"),
+        ("WEIGHTS[view.face]", "a dict must be made inside the function"),
+        ("SEEN.append(3)", "use view.memory"),
+        ("math.factorial(view.total)", "use math.comb"),
+        ("cached(3)", "remove @cache"),
         ("view.can_dudo()", "leave out the ()"),
         ("if view.total > 3: return bid(view.total / 3, 2)", "use // or int()"),
     ],
 )
 def test_common_python_that_does_not_compile_gets_its_cure(perudo, timid, line, advice):
-    assert advice in perudo("match", timid(line, header="WEIGHTS = [0.1, 0.2]"), "steady").error(1)
+    header = "import functools, math\nWEIGHTS, SEEN, cached = {2: 0.1}, [1], functools.cache(abs)"
+    message = perudo("match", timid(line, header=header), "steady").error(1)
+    assert advice in message
+    assert f"line {LINE})" in message or "bid(" in line
 
 
 def test_what_a_bot_prints_stays_out_of_the_json(perudo, timid):
