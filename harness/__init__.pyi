@@ -18,7 +18,7 @@ from .report.heat_maps import plot_cross_table, plot_heat_map
 from .report.learning import plot_learning
 from .report.levels import plot_bids, plot_levels
 from .report.profiles import plot_profile
-from .runs import audit, calibrate, exploit, sweep, train, tune
+from .runs import audit, calibrate, exploit, fit, sweep, train, tune
 from .study.matches.contract import check
 from .study.matches.exact import Exact, exact, positions
 from .study.matches.match import Match, match
@@ -30,7 +30,7 @@ from .support.errors import BotError, InputError, PerudoError
 __all__ = [
     "CALZA", "DUDO", "Bot", "BotError", "Exact", "FullView", "InputError", "Log", "Match", "NarrowView",
     "Odds", "Param", "PerudoError", "Replay", "Results", "Rules", "aec_env", "audit", "bid", "bot",
-    "calibrate", "check", "count_matches", "exact", "exploit", "export", "get_bot", "gym_env", "load",
+    "calibrate", "check", "count_matches", "exact", "exploit", "export", "fit", "get_bot", "gym_env", "load",
     "lowest_raise", "match", "move_of", "next_player", "observation_of", "odds", "p_exact", "p_true",
     "players", "players_left", "plot_audit", "plot_bids", "plot_cross_table", "plot_effect", "plot_heat_map",
     "plot_learning", "plot_levels", "plot_odds", "plot_profile", "plot_win_rate", "positions", "program",

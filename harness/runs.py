@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.engine.workers import Workers
 from harness.game.rules import RulesLike
@@ -26,6 +27,9 @@ from harness.study.sweep.findings import Job
 from harness.study.sweep.stages import prepare_sweep
 from harness.support.errors import InputError, PerudoError, reading
 from harness.support.files import StrPath, content_digest, write_file
+
+if TYPE_CHECKING:
+    from harness.logs.log import LogLike
 
 
 def sweep(
@@ -147,6 +151,33 @@ def exploit(
 
     settings = exploit_settings(bot, decisions, players=players, rules=rules, dice=dice, seed=seed)
     return _learn(load_study(Exploiting, settings), out, jobs, fresh, progress)
+
+
+def fit(
+    logs: "LogLike",
+    *,
+    players: str | Sequence[str] | None = None,
+    rules: RulesLike | None = None,
+    dice: int | None = None,
+    skip_bad: bool = False,
+    games: int = 4_000,
+    seed: int = 1,
+    out: StrPath | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Results:
+    """Fit the level `Fitted` to the moves of the named players, or of all. Logs are read as by `read_log`.
+
+    It is measured on held-out games, and by `games` against each quick stand-in of the field.
+    """
+    from harness.learn.fit_games import Split
+    from harness.learn.fit_job import Fitting, prepare_fit  # It needs JAX.
+    from harness.logs.log import read_log
+
+    loaded = load_study(Fitting, {"name": "fit", "games": games, "seed": seed})
+    split = Split.of(read_log(logs, rules=rules, dice=dice, skip_bad=skip_bad), players, loaded.study.seed)
+    out = Path("results", f"fit-{split.digest}") if out is None else out
+    return _run("fit", loaded, partial(prepare_fit, split), out, Workers(jobs), False, progress)
 
 
 def _learn(

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 import harness
 from harness.cli import options
+from harness.cli.experiments import show_results
 from harness.cli.output import show_json, show_table
 
 app = typer.Typer()
@@ -64,3 +65,30 @@ def players(
         "\nWin rates are of finished games. The fair share is what equal players would win at those tables."
     )
     print(f"{HABITS_EXPLAINED} ± is one standard error.")
+
+
+@app.command()
+def fit(
+    logs: Logs,
+    player: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Whose moves to fit; repeat it for more. By default all."),
+    ] = None,
+    rules: LogRules = None,
+    dice: LogDice = None,
+    skip_bad: SkipBad = False,
+    games: Annotated[
+        int,
+        Option(metavar="N", parser=options.read_count, help="Games against each stand-in, to measure it."),
+    ] = 4000,
+    seed: options.Seed = 1,
+    out: options.Out = None,
+    jobs: options.Jobs = None,
+    json: options.Json = False,
+) -> None:
+    """Fit a stand-in to logged players' moves."""
+    log = harness.read_log(logs, rules=rules, dice=dice, skip_bad=skip_bad)
+    results = harness.fit(log, players=player, games=games, seed=seed, out=out, jobs=jobs)
+    if not json:
+        print(log)
+    show_results(results, json)

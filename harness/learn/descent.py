@@ -80,9 +80,20 @@ def reinforcement(layers: Layers, examples: Examples, entropy_weight: Any) -> tu
 
 
 def imitation(layers: Layers, examples: Examples, _entropy_weight: Any) -> tuple[Any, Any]:
-    """Cross-entropy."""
+    """Cross-entropy. A negative `advantage` marks an action that was declined, for any of the others."""
     log_chance, entropy, _ = _outputs(layers, examples)
-    return -log_chance.mean(), entropy.mean()
+    declined = jnp.log1p(-jnp.exp(log_chance).clip(max=1 - 1e-6))
+    return -jnp.where(examples.advantage < 0, declined, log_chance).mean(), entropy.mean()
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def loss_on(loss: Loss, layers: Layers, examples: Examples) -> Any:
+    return loss(layers, examples, 0.0)[0]
+
+
+@jax.jit
+def blended(layers: Layers, others: Layers, share: float) -> Any:
+    return jax.tree.map(lambda own, other: own + share * (other - own), layers, others)
 
 
 @functools.partial(jax.jit, static_argnums=0)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from harness.report.audits import audit_blocks
+from harness.report.fits import fit_blocks
 from harness.report.learning import learning_blocks
 from harness.report.text_tables import Block, TextTable, records, score_of
 from harness.study.experiment.setups import LONE_REFERENCE, SETUP_COLUMNS, weakness_sign
@@ -143,6 +144,8 @@ def overview(results: Results) -> list[Block]:
     """What a command prints, and what its report starts with."""
     if results.kind == "audit":
         return audit_blocks(results)
+    if results.kind == "fit":
+        return fit_blocks(results)
     if not results.curve.empty:
         return learning_blocks(results)
     blocks: list[Block] = [scoring(results), headline(results)]
@@ -185,7 +188,7 @@ def as_dict(results: Results) -> dict[str, Any]:
     content = {"name": results.name, "folder": str(results.folder), **results.summary, "levels": levels}
     tables = {
         name: getattr(results, name)
-        for name in ("plateaus", "targets", "audit", "stand_ins", "habits", "curve")
+        for name in ("plateaus", "targets", "audit", "stand_ins", "habits", "curve", "predictions", "halving")
     }
     for name, table in (tables | {"cells": results.where(stage=results.largest_stage).cells}).items():
         if len(table):

@@ -33,6 +33,8 @@ TABLES = (
     "stand_ins",
     "habits",
     "curve",
+    "predictions",
+    "halving",
     "networks",
 )
 
@@ -65,6 +67,8 @@ class Results:
     stand_ins = _table("stand_ins", "Of an audit or a search: each member of the field against each level.")
     habits = _table("habits", "Of an audit or a search: what a player would notice of each level.")
     curve = _table("curve", "Of a training run: the win rate of each snapshot of the network.")
+    predictions = _table("predictions", "Of a fit: how well it, and other bots, predict held-out moves.")
+    halving = _table("halving", "Of a fit: each win rate less that of a fit to half the games.")
 
     @property
     def name(self) -> str:
