@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from harness.bots.interface import Bot
-from harness.bots.mistakes import Facing, bluffed, blundered
+from harness.bots.mistakes import Facing, bluffed, blundered, facing_with
 from harness.bots.network.policy import is_network, think
 from harness.game import moves
 from harness.game.cups import cup_showing
@@ -32,7 +32,9 @@ def move_chances(bot: Bot, view: Any) -> dict[int, float]:
         chances = {int(bot.decide(view)): 1.0}
     if not bot.bluff and not bot.blunder:
         return chances
-    facing = Facing(cup_showing(view.cup), moves.code_of(view.quantity, view.face), view.total, view.palifico)
+    facing = facing_with(
+        cup_showing(view.cup), moves.code_of(view.quantity, view.face), view.total, view.palifico
+    )
     made = np.zeros(moves.MOVE_CODES)
     for move, chance in chances.items():
         _spread(view.rules, move, facing, chance * bot.blunder, chance * (1 - bot.blunder) * bot.bluff, made)

@@ -2,21 +2,29 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from harness.game import dice, moves
 from harness.game.cups import HELD, PACKED_FACES, count_matches
 from harness.game.rules import ACES, FACES, MAX_SEATS
 from harness.game.switches import Switches
-from harness.support.jit import inline, subroutine
+from harness.support.jit import inline
 
 _STREAM = MAX_SEATS  # The streams below it are the seats' own.
 _IS_BLUNDER, _WHICH_BLUNDER, _IS_BLUFF, _WHICH_BLUFF = range(1, 5)  # The draws from a turn's key.
 
 
 class Facing(NamedTuple):
-    cup: int
+    faces: int  # The cup's `PACKED_FACES`.
+    own_dice: int
     standing: int
     total: int
     palifico: bool
+
+
+@inline
+def facing_with(cup: int, standing: int, total: int, palifico: bool) -> Facing:
+    return Facing(int(PACKED_FACES[cup]), int(HELD[cup]), standing, total, palifico)
 
 
 @inline
@@ -46,36 +54,36 @@ def bluffed(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     The claim keeps its size (wild aces count double) and rises only as far as the rules need.
     Aces are not bluffed while they are wild.
     """
-    cup, standing, total, palifico = facing
+    faces, own_dice, standing, total, palifico = facing
     are_wild = moves.aces_are_wild(rules, palifico)
     size = moves.quantity_of(move) * (2 if are_wild and moves.face_of(move) == ACES else 1)
     fewest, candidates = moves.NEVER, 0
     for face in range(1, FACES + 1):
-        lowest = moves.lowest_raise(rules, standing, face, palifico, HELD[cup])
-        held = count_matches(rules, PACKED_FACES[cup], face, palifico)
+        lowest = moves.lowest_raise(rules, standing, face, palifico, own_dice)
+        held = count_matches(rules, faces, face, palifico)
         is_candidate = (lowest <= total) & (held <= fewest) & ((face != ACES) | (not are_wild))
         # Each candidate replaces the choice with chance 1/candidates; the unused luck is rescaled.
         candidates = candidates * (held == fewest) + 1 if is_candidate else candidates
         fewest, luck = held if is_candidate else fewest, luck * (candidates if is_candidate else 1)
         move = moves.code_of(min(max(size, lowest), total), face) if is_candidate & (luck < 1) else move
-        luck -= int(luck)
+        luck -= np.floor(luck)
     return move
 
 
 @inline
 def blundered(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     """A plausible slip: a call becomes one more of the same face; a raise becomes dudo or one too many."""
-    cup, standing, total, palifico = facing
+    faces, own_dice, standing, total, palifico = facing
     if moves.is_bid(move) and standing != moves.NO_BID and luck < 0.5:
-        own = count_matches(rules, PACKED_FACES[cup], moves.face_of(standing), palifico)
+        own = count_matches(rules, faces, moves.face_of(standing), palifico)
         if own < moves.quantity_of(standing):  # Nobody doubts what they hold themselves.
             return moves.DUDO
     base = move if moves.is_bid(move) else standing
     slip = moves.code_of(moves.quantity_of(base) + 1, moves.face_of(base))
-    return slip if moves.is_legal(rules, slip, standing, HELD[cup], total, palifico, False) else move
+    return slip if moves.is_legal(rules, slip, standing, own_dice, total, palifico, False) else move
 
 
-@subroutine
+@inline
 def with_mistakes(rules: Switches, chances: tuple[float, float], move: int, facing: Facing, key: int) -> int:
     """The move after a bot's `bluff` and `blunder` chances, given a `turn_key`."""
     bluff, blunder = chances

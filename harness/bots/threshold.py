@@ -2,7 +2,8 @@
 
 from harness.bots.interface import Bot, Param, bot
 from harness.bots.views import NarrowView
-from harness.game.moves import CALZA, DUDO, bid
+from harness.game.moves import CALZA, DUDO, code_of
+from harness.game.odds import most_with
 from harness.game.position import calza_pays
 from harness.game.rules import FACES
 from harness.support.jit import inline
@@ -15,13 +16,29 @@ CALZA_ODDS = Param(0.35, threshold_on="p_exact")
 @inline
 def likeliest_raise(view: NarrowView) -> int:
     """The likeliest raise, then the smallest quantity, then the highest face. Dudo if none is legal."""
-    move, best = DUDO, (-1.0, 0)
+    move, best_odds, best_quantity = DUDO, -1.0, 0
     for face in range(1, FACES + 1):
         quantity = view.lowest(face)
-        if quantity <= view.total:
-            rank = (view.p_true(quantity, face), -quantity)
-            if rank >= best:
-                move, best = bid(quantity, face), rank
+        odds = view.p_true(quantity, face)
+        # `&` and `|`, because branches on the cup are mispredicted, which is most of a lookup's filling.
+        if (quantity <= view.total) & (
+            (odds > best_odds) | (odds == best_odds) & (quantity <= best_quantity)
+        ):
+            move, best_odds, best_quantity = code_of(quantity, face), odds, quantity
+    return move
+
+
+@inline
+def boldest_raise(view: NarrowView, confidence: float) -> int:
+    """Of the raises that are so likely, the greatest, then the likeliest, then the highest face, or dudo."""
+    if_tame, if_wild = most_with(confidence, view.unseen, False), most_with(confidence, view.unseen, True)
+    move, best_odds, best_quantity = DUDO, 0.0, 0
+    for face in range(1, FACES + 1):
+        quantity = min(view.matches(face) + (if_wild if view.is_wild(face) else if_tame), view.total)
+        odds = view.p_true(quantity, face)
+        is_better = (quantity > best_quantity) | (quantity == best_quantity) & (odds >= best_odds)
+        if is_better & (quantity >= view.lowest(face)):
+            move, best_odds, best_quantity = code_of(quantity, face), odds, quantity
     return move
 
 
@@ -32,15 +49,7 @@ def threshold_move(view: NarrowView, challenge: float, confidence: float, calza:
         return CALZA
     if view.can_dudo and view.p_true(view.quantity, view.face) < challenge:
         return DUDO
-    move, best = DUDO, (0, 0.0)
-    for face in range(1, FACES + 1):
-        # Nothing below the best quantity so far can win.
-        quantity = max(view.lowest(face), best[0])
-        while quantity <= view.total and view.p_true(quantity, face) >= confidence:
-            rank = (quantity, view.p_true(quantity, face))
-            if rank >= best:
-                move, best = bid(quantity, face), rank
-            quantity += 1
+    move = boldest_raise(view, confidence)
     return likeliest_raise(view) if move == DUDO else move
 
 

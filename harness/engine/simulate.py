@@ -10,7 +10,8 @@ from harness.engine import faults
 from harness.engine.asking import BAD_ANSWER, ENDLESS, WAITING
 from harness.engine.counts import TALLY, Counts
 from harness.engine.flight import Flight
-from harness.engine.lanes import HANDS, Slips, play_in_lanes
+from harness.engine.lanes.loop import HANDS, play_in_lanes
+from harness.engine.lanes.slips import Slips
 from harness.engine.pool import POOL
 from harness.engine.runners import Runner
 from harness.engine.table import Table

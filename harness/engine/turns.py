@@ -48,7 +48,7 @@ def after_mistakes(game: Game, bot: Any, move: int, game_key: int) -> int:
     if (bot.bluff == 0 and bot.blunder == 0) or state.is_out_of_turn(round_):
         return move
     key = mistakes.turn_key(mistakes.mistakes_key(game_key), round_.number, round_.bid_count)
-    facing = mistakes.Facing(
+    facing = mistakes.facing_with(
         round_.cups[round_.mover], round_.standing, packed.total(round_.held), round_.palifico
     )
     return mistakes.with_mistakes(game.rules, (bot.bluff, bot.blunder), move, facing, key)

@@ -8,7 +8,7 @@ import numpy as np
 
 from harness.bots.views import FullView, NarrowView
 from harness.engine.asking import UNKNOWN, Seated, bid_stride, lookup_size
-from harness.engine.lanes import Lanes
+from harness.engine.lanes.columns import Lanes
 from harness.engine.programs import Program
 from harness.engine.runners import Compiled, PlainPython, Runner
 from harness.engine.table import Table

@@ -37,3 +37,12 @@ def p_at_least(needed: int, unseen: int, wild: bool) -> float:
 @inline
 def p_exactly(needed: int, unseen: int, wild: bool) -> float:
     return float(EXACTLY[int(wild), unseen, needed]) if 0 <= needed <= unseen else 0.0
+
+
+@inline
+def most_with(chance: float, unseen: int, wild: bool) -> int:
+    """The most matches that the unseen dice hold with at least this chance."""
+    most = -1
+    for needed in range(MAX_TOTAL + 2):
+        most += int(AT_LEAST[int(wild), unseen, needed] >= chance)
+    return most
