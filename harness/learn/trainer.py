@@ -97,8 +97,10 @@ def run_training(
     size, saved_at, loss = recipe.lessons_at_once * NOTES, time.monotonic(), 0.0
     advance(progress.iteration * size)
 
-    def snapshots(last: Weights) -> list[tuple[int, Weights]]:
-        return [(iteration * size, weights) for iteration, weights in [*progress.snapshots, (number, last)]]
+    def snapshots(steps: int, last: Weights) -> list[tuple[int, Weights]]:
+        return [
+            (each * size, weights) for each, weights in (dict(progress.snapshots) | {steps: last}).items()
+        ]
 
     for number in range(progress.iteration, recipe.iterations + 1):
         chance, is_last = np.random.default_rng([recipe.seed, number]), number == recipe.iterations
@@ -107,7 +109,7 @@ def run_training(
         if not abs(float(loss)) < _DIVERGED_LOSS or not all(
             np.isfinite(each).all() for each in progress.descent.to_arrays()
         ):
-            raise DivergedError(snapshots(progress.playing))
+            raise DivergedError(snapshots(number - 1, progress.playing))
         weights = rounded(progress.descent.layers)
         if is_last or time.monotonic() > saved_at + _SAVE_EVERY_SECONDS:
             progress.save(checkpoint)
@@ -123,7 +125,7 @@ def run_training(
         points = [*progress.snapshots, *[(number, weights)] * is_point]
         progress = Progress(number + 1, descent, weights, improved(progress.chances, evidence), points)
         advance(size)
-    return snapshots(weights)
+    return snapshots(number, weights)
 
 
 def _play_lessons(
