@@ -11,18 +11,10 @@ from harness.game.cups import cup_of
 from harness.game.rules import read_rules
 from harness.game.switches import switches_of
 
+from helpers.open_spiel import our_face, our_move
+
 pytestmark = pytest.mark.slow
 MOVES = [DUDO, *itertools.starmap(bid, itertools.product((1, 2), range(1, 7)))]
-
-
-def our_face(face):
-    """Its six is wild and highest, as our ace is under `wild-high`."""
-    return int(face) % 6 + 1
-
-
-def our_move(position, action):
-    words = position.action_to_string(action)
-    return DUDO if words == "Liar" else bid(int(words[0]), our_face(words[2]))
 
 
 @pytest.mark.parametrize(
