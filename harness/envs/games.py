@@ -39,6 +39,10 @@ class AgentGames:
         self._rows = np.arange(width)
         self.reseed(0)
 
+    def close(self) -> None:
+        """End any program that plays here."""
+        self._workspace.release()
+
     def reseed(self, seed: int) -> None:
         outcomes = np.zeros((self.width, 2), np.int64)
         self._flight = Flight(self._workspace, seed, range(0), outcomes, self.width, logged=False)

@@ -48,6 +48,9 @@ class PerudoVectorEnv(VectorEnv[Any, Any, Any]):
     def action_masks(self) -> Any:
         return self._games.masks.view(bool)
 
+    def close_extras(self, **_options: Any) -> None:
+        self._games.close()
+
     def _advance(self, is_starting: Any) -> None:
         """Under some house rules a player can go out before a first turn. Such a game is skipped."""
         while True:
@@ -91,3 +94,6 @@ class PerudoEnv(gymnasium.Env[Any, Any]):
 
     def action_masks(self) -> Any:
         return self._env.action_masks()[0]
+
+    def close(self) -> None:
+        self._env.close()
