@@ -79,9 +79,9 @@ class Exploiting(Training):
 
 
 def exploit_settings(bot: BotLike, decisions: int | None, **given: Any) -> dict[str, Any]:
-    """The default budget takes about two minutes on two cores. Plain Python plays more slowly."""
+    """The default budget takes about two minutes on two cores. Plain Python and programs play more slowly."""
     target = get_bot(bot)
-    is_slow = not target.is_narrow and not target.strategy.is_builtin and target.strategy.python
+    is_slow = not target.is_narrow and (target.strategy.python or target.strategy.command)
     name = re.sub(r"[^\w.=-]+", "-", f"exploit-{target.name[-60:]}-{given['players']}")
     budget = (4_000_000 if is_slow else 30_000_000) if decisions is None else decisions
     settings = {"name": name, "opponents": [bot], "decisions": budget, **given}
