@@ -1,9 +1,12 @@
 import ast
+import re
 from importlib.util import resolve_name
 
 import pytest
+import typer
 
 import harness
+from harness import cli
 
 from helpers.paths import ROOT
 
@@ -63,3 +66,8 @@ def test_imports_point_one_way(layer):
 def test_every_public_name_loads():
     assert all(getattr(harness, name) is not None for name in harness.__all__)
     assert "match" in harness.__all__
+
+
+def test_help_lists_every_command_under_a_job(perudo):
+    listed = re.findall(r"^  ([a-z]+)  ", perudo("--help").out, re.MULTILINE)
+    assert sorted(listed) == sorted(typer.main.get_command(cli.app).commands)

@@ -5,16 +5,37 @@ import contextlib
 import io
 import os
 import sys
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from harness.cli import by_hand, experiments, learning, logs, tables
 from harness.support.errors import PerudoError
 
 _INTERRUPTED = 130
 
+_JOBS = {
+    "Play a table of bots": ("match", "exact", "replay", "check"),
+    "Run experiments": ("init", "sweep", "tune"),
+    "Make and ship levels": ("audit", "calibrate", "export"),
+    "Train networks": ("train", "exploit"),
+    "Learn from players' logs": ("players", "fit"),
+    "Play by hand": ("odds", "play", "verify"),
+}
+
+
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, names in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(f"{name:9}", self.commands[name].get_short_help_str(80)) for name in names]
+                )
+
+
 app = typer.Typer(
+    cls=_ByJob,
     help="Study and tune Perudo (Liar's Dice) bots.",
     add_completion=False,
     rich_markup_mode=None,
