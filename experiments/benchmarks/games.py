@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import own_bots
@@ -12,6 +13,14 @@ from measuring import Row, rounded, seconds
 import harness
 from harness.study.roster.catalog import BotLike
 
+NODE_BOT = Path(__file__).resolve().with_name("bot.js")
+_HOUSE_RULES = (
+    "perudo:aces=plain",
+    "perudo:aces=wild-high,raises=never-lower,palifico_face=one-die",
+    "perudo:aces=wild-low,raises=face-first",
+    "perudo:loss=bluff,calza_reward=others-pay",
+    "perudo:calza_by=anyone",
+)
 _SECONDS_A_TRY = 0.7
 _TIMED_ROLLOUTS, _COUNTED_ROLLOUTS = 200_000, 20_000
 _MIXED = [
@@ -57,15 +66,24 @@ def by_table() -> Iterator[Row]:
         }
 
 
+def by_house_rule() -> Iterator[Row]:
+    usual = rate_of(_MIXED[:4])
+    for rules in _HOUSE_RULES:
+        yield {"Rules": f"`{rules}`"} | rate_of(_MIXED[:4], rules=rules).beside(usual)
+
+
 def by_bot() -> Iterator[Row]:
     study = rate_of(["steady", *["jumpy"] * 3])
     yield {"Table": "Steady and three Jumpys"} | study.beside(study)
     tables: dict[str, list[BotLike]] = {
         "Four of a user's narrow bot": [own_bots.narrow] * 4,
         "Four Steadys that bluff": ["steady:bluff=0.2"] * 4,
+        "Four Steadys that blunder": ["steady:blunder=0.1"] * 4,
         "A user's full-view bot and three Steadys": [own_bots.full, *["steady"] * 3],
         "Four of a user's full-view bot": [own_bots.full] * 4,
         "The reader and three Steadys": ["reader", *["steady"] * 3],
+        "Four experts": ["expert"] * 4,
+        "Four of a node program": [str(NODE_BOT)] * 4,
         "Four of a user's full-view bot, as plain Python": [own_bots.full.in_python()] * 4,
     }
     for name, bots in tables.items():

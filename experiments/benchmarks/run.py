@@ -4,6 +4,7 @@ import contextlib
 import sys
 import tempfile
 
+import environments
 import features
 import games
 import tuners
@@ -14,8 +15,11 @@ from harness.support.text import choose
 SECTIONS = {
     "bots": ("Bots", games.by_bot),
     "tables": ("Table sizes and presets", games.by_table),
+    "house-rules": ("House rules", games.by_house_rule),
+    "environments": ("Environments", environments.by_environment),
     "start-up": ("Start-up", features.start_up),
     "features": ("Features", features.by_feature),
+    "sizes": ("Small and large", features.by_size),
     "scaling": ("Scaling", features.scaling),
     "tuners": ("Games to a good tune", tuners.games_to_a_good_tune),
 }
