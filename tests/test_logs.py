@@ -131,6 +131,15 @@ def test_a_record_of_play_is_a_log():
     assert harness.replay_log(record) == harness.verify(record)
 
 
+def test_stored_records_are_logs_if_they_have_their_moves():
+    stored = ROOT / "tests/stored/format-2/records"
+    winners = pd.read_parquet(stored / "games.parquet")["winner"]
+    wins = harness.players(stored).set_index("player")["wins"]
+    assert wins[["steady", "jumpy", "random"]].tolist() == [(winners == player).sum() for player in range(3)]
+    with pytest.raises(harness.InputError, match="Play its match again"):
+        harness.read_log(ROOT / "tests/stored/format-1/records")
+
+
 @pytest.mark.parametrize(
     "change",
     [
