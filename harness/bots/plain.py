@@ -5,7 +5,7 @@ It holds no rule of its own: it copies the struct's fields, and remembers what t
 
 import struct
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from harness.bots.views import Bid, FullView, NarrowView, PastRound
 from harness.game.rules import FACES, MAX_TOTAL
 from harness.support.structs import Ints
 
+_MOST_HANDS = 4096  # One set of rules has 922.
 _FACES = range(1, FACES + 1)
 _FIELDS: Any = FullView.layout.fields
 _BIDS_START, _BID_SIZE = _FIELDS["_bids"][1], Bid.layout.itemsize
@@ -31,7 +32,7 @@ def _unpacker(*names: str) -> Callable[[Any], tuple[Any, ...]]:
 
 
 _read_situation = _unpacker(*NarrowView.layout.names or ())
-_read_table = _unpacker("seat", "seats", "_stream", "_draws", "_bid_count")
+_read_table = _unpacker("seat", "seats", "_stream", "_draws", "_round_count", "_rounds_told", "_bid_count")
 _read_bids = struct.Struct("=qqq").iter_unpack
 
 
@@ -55,28 +56,36 @@ class PlainRound(NamedTuple):
     def of(cls, past: PastRound) -> "PlainRound":
         bids: Any = past.bids
         outcome = past.palifico, past.seats, past.caller, past.call, past.count
-        return cls(*outcome, past.dice.copy(), past.cups.copy(), list(map(_bid, bids.tolist())))
+        return cls(*outcome, past.dice.copy(), past.cups.copy(), [*map(_bid, bids.tolist())])
 
 
 _bid = cache(PlainBid._make)
 ByFace = dict[int, Any]
-_hands: dict[tuple[object, ...], tuple[ByFace, ...]] = {}
-_odds: dict[tuple[int, bool, int], tuple[dict[int, float], ...]] = {}
+_hands: dict[tuple[bytes, bool, bytes], "_Hand"] = {}
+_odds: dict[tuple[int, bool, int], list[dict[int, float]]] = {}  # Shared by hands, to stay in cache.
 _lowests: dict[bytes, ByFace] = {}
 
 
-def _hand_of(view: NarrowView) -> tuple[ByFace, ...]:
-    """`matches`, `is_wild`, `p_true` and `p_exact` by face. Hands share their odds, to stay in cache."""
-    answers = []
-    for face in _FACES:
-        key = view.matches(face), view.is_wild(face), view.unseen
-        if key not in _odds:
-            _odds[key] = tuple(
-                {quantity: method(quantity, face) for quantity in range(MAX_TOTAL + 1)}
-                for method in (view.p_true, view.p_exact)
-            )
-        answers.append((*key[:2], *_odds[key]))
-    return tuple(dict(zip(_FACES, column, strict=True)) for column in zip(*answers, strict=True))
+class _Hand(NamedTuple):
+    matches: ByFace
+    is_wild: ByFace
+    odds: dict[int, tuple[ByFace, ...]]  # By the dice unseen: `p_true` and `p_exact`, by face and quantity.
+
+    @classmethod
+    def of(cls, view: NarrowView) -> "_Hand":
+        matches, is_wild = ({face: ask(face) for face in _FACES} for ask in (view.matches, view.is_wild))
+        return cls(matches, is_wild, {})
+
+    def learn_odds(self, view: NarrowView, unseen: int) -> None:
+        by_face = {}
+        for face in _FACES:
+            if (key := (self.matches[face], self.is_wild[face], unseen)) not in _odds:
+                _odds[key] = [
+                    {quantity: ask(quantity, face) for quantity in range(MAX_TOTAL + 1)}
+                    for ask in (view.p_true, view.p_exact)
+                ]
+            by_face[face] = _odds[key]
+        self.odds[unseen] = tuple({face: both[kind] for face, both in by_face.items()} for kind in (0, 1))
 
 
 class PlainNarrowView:
@@ -91,16 +100,20 @@ class PlainNarrowView:
             cup, self.held, self.unseen, self.total, self.quantity, self.face,
             self.palifico, self.can_dudo, self.can_calza, rules, lowest,
         ) = _read_situation(self._bytes)  # fmt: skip
-        self.cup, self.rules, hand = self._cup, self._rules, (cup, self.unseen, self.palifico, rules)
+        self.cup, self.rules = self._cup, self._rules
         try:
-            self._matches, self._is_wild, self._p_true, self._p_exact = _hands[hand]
-            self._lowest = _lowests[lowest]
+            self._matches, self._is_wild, odds = _hands[cup, self.palifico, rules]
+            (self._p_true, self._p_exact), self._lowest = odds[self.unseen], _lowests[lowest]
         except KeyError:
-            if len(_hands) > 2**15:
-                _hands.clear()
-            answers = _hands[hand] = _hands.get(hand) or _hand_of(self._struct)
-            self._matches, self._is_wild, self._p_true, self._p_exact = answers
-            self._lowest = _lowests[lowest] = dict(enumerate(self._struct._lowest.tolist()[1:], 1))
+            self._learn((cup, self.palifico, rules), lowest)
+
+    def _learn(self, key: tuple[bytes, bool, bytes], lowest: bytes) -> None:
+        if len(_hands) > _MOST_HANDS:
+            _hands.clear()
+        hand = _hands[key] = _hands.get(key) or _Hand.of(self._struct)
+        hand.learn_odds(self._struct, self.unseen)
+        self._matches, self._is_wild, (self._p_true, self._p_exact) = *hand[:2], hand.odds[self.unseen]
+        self._lowest = _lowests[lowest] = dict(enumerate(self._struct._lowest.tolist()[1:], 1))
 
     def lowest(self, face: int) -> Any:
         try:
@@ -140,7 +153,14 @@ class PlainFullView(PlainNarrowView):
 
     def refresh(self) -> None:
         PlainNarrowView.refresh(self)
-        self.seat, self.seats, self._stream, self._draws, self._bid_count = _read_table(self._bytes)
+        (
+            self.seat, self.seats, self._stream, self._draws,
+            self._round_count, self._rounds_told, self._bid_count,
+        ) = _read_table(self._bytes)  # fmt: skip
+
+    @cached_property
+    def dice(self) -> Any:
+        return self._struct.dice
 
     @property
     def bids(self) -> list[PlainBid]:
@@ -149,12 +169,10 @@ class PlainFullView(PlainNarrowView):
 
     @property
     def history(self) -> list[PlainRound]:
-        view = self._struct
-        told, finished = view._rounds_told, view._round_count
-        del self._history[told:]  # A new game begins with none told.
-        if told < finished:
-            self._history += map(PlainRound.of, view.history[told:])
-            view._rounds_told = finished
+        del self._history[self._rounds_told :]  # A new game begins with none told.
+        if self._rounds_told < self._round_count:
+            self._history += map(PlainRound.of, self._struct.history[self._rounds_told :])
+            self._struct._rounds_told = self._rounds_told = self._round_count
         return self._history.copy()
 
     def random(self) -> float:
@@ -164,7 +182,7 @@ class PlainFullView(PlainNarrowView):
 
 
 # The private ones are for built-in bots that a user's bot calls.
-for _name in ("dice", "memory", "_dice", "_bids", "_game", "_memory", "_round_count"):
+for _name in ("memory", "_dice", "_bids", "_game", "_memory"):
     setattr(PlainFullView, _name, property(attrgetter(f"_struct.{_name}")))
 
 

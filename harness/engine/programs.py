@@ -35,8 +35,7 @@ def _write_lines(
     """Write the waiting slots' lines while there is room. Returns how many, and their bytes."""
     at, oldest = 0, slots[waiting[0]].game.round.game
     for slot in slots:
-        if slot.is_playing:
-            oldest = min(oldest, slot.game.round.game)
+        oldest = min(oldest, slot.game.round.game if slot.is_playing else slot.next_game)
     for index in range(len(waiting)):
         if len(out) - at < len(start) + LONGEST_LINE:
             return index, at
