@@ -1,5 +1,7 @@
 """Games in flight on the turn loop, for callers that answer some seats themselves."""
 
+from typing import Any
+
 import numpy as np
 
 from harness.bots.showing import show_turn
@@ -20,7 +22,7 @@ class Flight:
         self, workspace: Workspace, seed: int, games: range, outcomes: Ints, width: int, *, logged: bool
     ) -> None:
         self.workspace, self.seed, self.games, self.outcomes = workspace, seed, games, outcomes
-        self.slots = np.asarray(Slot.array(width))
+        self.slots: Any = np.asarray(Slot.array(width))
         self.slots["next_game"], self.slots["stop"] = games.start + np.arange(width), games.stop
         self.slots["answer"] = UNANSWERED
         self.log: list[list[Round]] = []  # In pieces. Each game's rounds are in order.
