@@ -28,7 +28,7 @@ def report_of(results: Results, plots: Sequence[str]) -> str:
     if status := summaries.export_status(results):
         blocks += [TextTable("Export", []), status]
     body = [_table(block) if isinstance(block, TextTable) else _escape(block) for block in blocks]
-    pictures = ["## Plots", *(f"![{name}]({name}.png)" for name in plots)]
+    pictures = ["## Plots"] * bool(plots) + [f"![{name}]({name}.png)" for name in plots]
     return "\n\n".join([f"# {_escape(results.name)}", *body, *pictures]) + "\n"
 
 
