@@ -83,7 +83,7 @@ def _fits(
 def _company(split: Split, seed: int, progress: bool) -> list[Bot]:
     """Stand-ins for the others at the players' table, since habits depend on whom one plays."""
     seated = split.log.facts.seated(split.held_out_at_table)
-    others = split.players - round(np.isin(seated, split.names).sum(axis=1).mean())
+    others: int = split.players - round(np.isin(seated, split.names).sum(axis=1).mean())
     if not others:
         return []
     names = np.setdiff1d(np.arange(len(split.log.facts.names)), split.names)
