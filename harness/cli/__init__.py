@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import io
 import os
+import signal
 import sys
 from typing import Any, NoReturn
 
@@ -76,6 +77,10 @@ def main() -> NoReturn:
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    # Being told to stop, or losing the terminal, keeps records and ends programs as Ctrl-C does.
+    for stop in (getattr(signal, name) for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys()):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(stop, signal.default_int_handler)
     status = run(sys.argv[1:])
     if status == _INTERRUPTED:
         print("Stopped. An experiment resumes when the same command is run again.", file=sys.stderr)

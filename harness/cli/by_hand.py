@@ -1,6 +1,5 @@
 """Commands for playing by hand: odds, play and verify."""
 
-import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -58,9 +57,6 @@ def play(
     from harness.play.session import Session
     from harness.study.roster.catalog import Catalog
 
-    # Being told to stop, or losing the terminal, keeps the record as Ctrl-C does.
-    for stop in {"SIGTERM", "SIGHUP"} & vars(signal).keys():
-        signal.signal(getattr(signal, stop), signal.default_int_handler)
     catalog = Catalog()
     opponents = list(map(catalog.read, bots or ["steady"] * 3))
     Session(opponents, catalog.rules(rules, dice), record, console(), shows_odds=not no_odds).run()
