@@ -23,8 +23,11 @@ except ImportError:
 
 _CLIP = 0.2  # Of PPO's ratio of chances.
 _VALUE_WEIGHT = 0.5
+_DECAY = 0.03  # Without it, a long run's weights grow to their limits, and it stops learning.
 _NEVER = -1e4  # The logit of an action that is not offered.
-_OPTIMISER = optax.chain(optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99))
+_OPTIMISER = optax.chain(
+    optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99), optax.add_decayed_weights(_DECAY)
+)
 
 # Of layers, examples and a weight for entropy. Gives the loss, and the mean entropy of the moves.
 Loss = Callable[[Layers, Examples, Any], tuple[Any, Any]]
@@ -109,7 +112,7 @@ def descend(
     def step(descent: Descent, batch: Any) -> tuple[Descent, tuple[Any, Any]]:
         chosen = jax.tree.map(lambda column: column[batch], examples)
         figures, gradients = jax.value_and_grad(loss, has_aux=True)(descent.layers, chosen, entropy_weight)
-        directions, momentum = _OPTIMISER.update(gradients, descent.momentum)
+        directions, momentum = _OPTIMISER.update(gradients, descent.momentum, descent.layers)
         layers = jax.tree.map(
             lambda old, way: (old - rate * way).clip(-limit, limit), descent.layers, directions
         )

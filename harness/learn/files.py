@@ -53,13 +53,14 @@ class Training(Study):
         0.02,
         0.005,
     )
+    sharpen: Weight = 1.0
     games: Games = 5000
 
     def lessons(self, opponents: list[Bot]) -> tuple[list[Lesson], list[float]]:
         """With their shares. Few dice take less learning, and large tables shrink to small ones anyway."""
-        against = [(bot, fingerprint(bot.strategy)) for bot in opponents] or [(None, "")]
+        against: list[tuple[Bot | None, str]] = [(bot, fingerprint(bot.strategy)) for bot in opponents]
         shares = {self.rules: 1.0} if isinstance(self.rules, Rules) else self.rules
-        tables = list(itertools.product(shares, self.dice, self.players, against))
+        tables = list(itertools.product(shares, self.dice, self.players, against or [(None, "")]))
         return (
             [
                 Lesson(rules._replace(dice=dice), players, *opponent)

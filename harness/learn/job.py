@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from harness.bots.interface import Bot
+from harness.bots.network.actions import ACTIONS
 from harness.bots.network.policy import is_network, network_bot
 from harness.bots.network.weights import Weights, digest_of, fractions, rounded
 from harness.game.dice import MAX_SEED
@@ -24,6 +26,7 @@ from harness.study.sweep.file import Experiment
 from harness.study.sweep.findings import Findings, Job
 from harness.study.sweep.plan import plan_of
 from harness.study.sweep.stages import run_sweep
+from harness.support.compile_cache import SOURCES_HASH
 from harness.support.errors import InputError, reading
 from harness.support.progress import progress_bar
 from harness.support.text import fold
@@ -53,6 +56,7 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
                 snapshots, has_diverged = run_training(recipe, path, checkpoints.workers, bar.update), False
             except DivergedError as error:
                 snapshots, has_diverged = error.snapshots, True
+        snapshots = [(decisions, _sharpened(weights, file.sharpen)) for decisions, weights in snapshots]
         curve = _curve(
             snapshots, setups[0], _seed(file, 2), -(-file.games // _CURVE_SHARE), checkpoints, progress
         )
@@ -107,12 +111,19 @@ def _starting_layers(file: Training, catalog: Catalog) -> Any:
     return fractions(bot.strategy.data)  # type: ignore[arg-type]
 
 
+def _sharpened(weights: Weights, factor: float) -> Weights:
+    """Much mixing keeps training steady, but the network that it leaves plays better with less."""
+    *hidden, (matrix, biases) = fractions(weights)
+    scale = np.where(np.arange(len(biases)) < ACTIONS, factor, 1)
+    return rounded([*hidden, (matrix * scale, biases * scale)])
+
+
 def _key(recipe: Recipe, setups: list[Setup], checkpoints: Checkpoints) -> str:
     """All that the weights depend on. Opponents are recognised just as they are for counts."""
     opponents = [checkpoints.key(setup.table(setup.reference, {}), recipe.seed) for setup in setups]
     lessons = [(lesson.rules, lesson.players) for lesson in recipe.lessons]
     settings = replace(recipe, lessons=(), start=()), lessons, digest_of(rounded(recipe.start)), opponents
-    return hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr((SOURCES_HASH, settings)).encode()).hexdigest()[:16]
 
 
 def _curve(
