@@ -49,10 +49,11 @@ def switches_of(rules: Rules) -> Switches:
     return switches
 
 
-SwitchValues = namedtuple("SwitchValues", (Switches.layout.names or ())[:-1])  # type: ignore[misc]
+_PUBLIC_FIELDS: tuple[str, ...] = (Switches.layout.names or ())[:-1]
+SwitchValues = namedtuple("SwitchValues", _PUBLIC_FIELDS)  # type: ignore[misc]
 
 
 @cache
 def switch_values(rules: Rules) -> Any:
     """The same by value, which stays in registers, so that loops over many games can be vectorised."""
-    return SwitchValues(*(getattr(switches_of(rules), name) for name in SwitchValues._fields))
+    return SwitchValues(*(getattr(switches_of(rules), name) for name in _PUBLIC_FIELDS))

@@ -60,7 +60,7 @@ def make_mistakes(rules: Switches, lanes: Lanes, slips: Slips, bids: int, biddin
         slips.is_slip[index] = is_bluff | mistakes.is_blunder(slips.turn_blunder[index], key)
     slipping = queue_flagged(slips.is_slip, slips.queue, bidding)
     for place in range(slipping):
-        index = np.uint64(slips.queue[place])
+        index = slips.queue[place] & LANES - 1
         turn = lanes.queue[index]
         chair, lane = chair_of(turn), chair_of(turn) % LANES
         cup = np.uint64(lanes.row[chair] - lanes.lookup_start[chair]) % np.uint64(CUPS)

@@ -1,4 +1,4 @@
-"""Laying the table of a stored cell again, and telling whether its bots are still the ones that played."""
+"""Seating the table of a stored cell again, and telling whether its bots are still the ones that played."""
 
 import math
 from typing import Any
