@@ -15,7 +15,7 @@ def figures_and_text(notebook):
     return ["a figure" if "image/png" in each else each["text/plain"] for each in shown]
 
 
-@pytest.mark.parametrize("name", ["win-rates", "bots"])
+@pytest.mark.parametrize("name", ["win-rates", "bots", "levels"])
 def test_a_notebook_runs_and_gives_its_committed_outputs(name):
     notebook = nbformat.read(ROOT / f"notebooks/{name}.ipynb", as_version=4)
     committed = figures_and_text(notebook)
