@@ -61,7 +61,7 @@ def _trust(results: Results) -> str:
     gaps, errors = (np.sqrt((results.halving[column] ** 2).mean()) for column in ("difference", "se"))
     return (
         "How far to trust it: a fit to half as many games has win rates that differ from these by "
-        f"{gaps:.3f} (root mean square), where luck alone would give {errors:.3f}. Expect Fitted to be about "
-        "that far from the players, or further. However many games it learns from, it forgets each round "
-        "when it ends, and people do not."
+        f"{gaps:.3f} (root mean square), where luck alone would give {errors:.3f}. That is a rough guide to "
+        "how far Fitted is from the players, and the truth can be twice that. It says nothing of situations "
+        "that the log lacks, or of players who remember earlier rounds."
     )
