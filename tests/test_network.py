@@ -129,3 +129,9 @@ def test_stored_weights_play_as_they_did():
     assert (
         harness.match([f"{level}:Trained", evidence["reference"]], **table).seats[0].wins == evidence["wins"]
     )
+
+
+def test_under_house_rules_the_expert_says_to_train(caplog):
+    for rules, says in (("strict", False), ("strict:aces=plain,loss=bluff", True)):
+        harness.match(["expert", "steady"], rules=rules, games=1)
+        assert ("perudo train" in caplog.text) == says

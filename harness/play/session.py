@@ -23,6 +23,7 @@ from harness.play.narration import Narrator, seat_names
 from harness.play.odds import Odds
 from harness.play.opponent import Opponent, try_out
 from harness.play.record import record_of
+from harness.study.roster.advice import advise_on_expert
 from harness.support.errors import BotError, InputError
 from harness.support.files import to_json, write_file
 from harness.support.text import command_line
@@ -58,6 +59,7 @@ class Session:
             raise InputError(f"the record needs a new file that ends in .json, which {self._path} is not.")
         write_file(self._path, "")  # Find out now, not after the game, if it cannot be saved.
         self._path.unlink()
+        advise_on_expert(self._bots, self._rules)
         for bot in dict.fromkeys(self._bots):
             try_out(bot, self._rules, len(self._bots) + 1)
         try:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from harness.bots.interface import Bot, Strategy
 from harness.engine.table import Table
 from harness.game.rules import Rules
+from harness.study.roster.advice import advise_on_expert
 
 LONE_REFERENCE = "reference-vs-tunes"
 LONE_TUNE = "tune-vs-references"
@@ -23,6 +24,7 @@ class Setup:
 
     def table(self, tune: Bot, known: dict[Strategy, str]) -> Table:
         lone, copied = (self.reference, tune) if self.seating == LONE_REFERENCE else (tune, self.reference)
+        advise_on_expert((lone, copied), self.rules)
         return Table.of([lone, *[copied] * (self.players - 1)], self.rules, known=known)
 
     @property

@@ -18,6 +18,7 @@ from harness.bots.stand_ins import STAND_INS
 from harness.bots.threshold import LEVELS, threshold
 from harness.engine.table import Table
 from harness.game.rules import Rules, RulesLike, read_rules
+from harness.study.roster.advice import advise_on_expert
 from harness.study.roster.dependencies import what_changed
 from harness.support.errors import InputError, reading
 from harness.support.files import content_digest, read_document, relative_path
@@ -188,4 +189,6 @@ def table_of(
     catalog = Catalog()
     found = [catalog.read(spec) for spec in bots]
     found = [bot.in_python() if python and not bot.strategy.is_builtin else bot for bot in found]
-    return Table.of(found, catalog.rules(rules, dice), seating)
+    table = Table.of(found, catalog.rules(rules, dice), seating)
+    advise_on_expert(table.bots, table.rules)
+    return table
