@@ -10,6 +10,7 @@ from scipy import stats
 
 import harness
 from harness.bots.chances import move_chances
+from harness.bots.network import policy
 from harness.bots.network.policy import EXPERT_FILE, think
 from harness.bots.network.weights import SUM_ONE, fractions
 from harness.bots.showing import show_turn
@@ -135,3 +136,11 @@ def test_under_house_rules_the_expert_says_to_train(caplog):
     for rules, says in (("strict", False), ("strict:aces=plain,loss=bluff", True)):
         harness.match(["expert", "steady"], rules=rules, games=1)
         assert ("perudo train" in caplog.text) == says
+
+
+def test_a_kernel_keeps_its_versions_for_bots_and_for_plain_python_apart():
+    """Or each call from Python would load the other from the cache again, and keep it."""
+    lone(EXPERT, "steady", 1, seed=1)
+    for _ in range(5):
+        think(opening_view([2]), 1.0, EXPERT.strategy.data)
+    assert max(policy._weigh_moves.stats.cache_hits.values(), default=0) <= 1

@@ -22,7 +22,7 @@ class Examples(NamedTuple):
     inputs: Any
     moves: Any  # Each action's move, or 0 where it was not offered.
     action: Any
-    log_chance: Any = None  # These three are for reinforcement alone.
+    log_chance: Any = None  # These three are for reinforcement. Imitation reads the sign of the last.
     value: Any = None
     advantage: Any = None
 

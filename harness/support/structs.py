@@ -119,6 +119,10 @@ class StructType(types.Record):
         super().__init__(fields, record.size, record.aligned)
         self.name = struct.__name__ + "*" * is_pointer
 
+    def __repr__(self) -> str:
+        """The compile cache names signatures by this. A record's would be that of the plain record too."""
+        return str(self.name)
+
     def unify(self, _context: Any, other: Any) -> Any:
         return type_of(self.struct) if isinstance(other, StructType) and other.struct is self.struct else None
 
