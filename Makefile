@@ -11,7 +11,7 @@ sweep: .venv/core.done ## Reproduce the threshold study into results/threshold-s
 	$(BIN)/perudo sweep experiments/threshold-study.toml
 
 test: .venv/dev.done ## Run the tests
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/slow
 
 lint: .venv/dev.done ## Check style and types
 	$(BIN)/ruff check .

@@ -65,8 +65,10 @@ def test_a_level_of_ones_own_bot_plays_from_wherever_it_is_exported(write):
     assert wins("game/config/bots.json:Easy") == easy["evidence"][0]["wins"]
 
 
-def test_only_the_plain_threshold_bot_is_portable(write):
-    text = SMALL.replace("{ challenge = 0.5 }", "{ challenge = 0.5, blunder = 0.2 }")
+def test_only_the_bots_that_the_docs_define_are_portable(write):
+    text = SMALL.replace("{ challenge = 0.5 }", '{ bot = "random" }').replace(
+        "0.25 }", "0.25, blunder = 0.1 }"
+    )
     levels = read(harness.sweep(write("a.toml", text)).folder / "bots.json")["levels"]
     assert [level["portable"] for level in levels.values()] == [False, True]
 
