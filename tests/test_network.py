@@ -144,3 +144,8 @@ def test_a_kernel_keeps_its_versions_for_bots_and_for_plain_python_apart():
     for _ in range(5):
         think(opening_view([2]), 1.0, EXPERT.strategy.data)
     assert max(policy._weigh_moves.stats.cache_hits.values(), default=0) <= 1
+
+
+def test_a_level_that_is_read_twice_is_one_bot():
+    level = f"{ROOT}/tests/stored/weights-1/bots.json:Trained"
+    assert harness.get_bot(level) == harness.get_bot(level) != EXPERT

@@ -72,7 +72,7 @@ def test_the_module_passes_the_cases(write, rules, name):
 @pytest.mark.parametrize(("export", "level"), [("threshold-study", "Patient"), ("ladder", "Fair")])
 def test_the_module_plays_a_levels_very_games_as_a_program(write, export, level):
     file = harness.export(ROOT / "results" / export, "bots.json", port="perudo.mjs")
-    ported = harness.program(["node", str(write("bot.mjs", PROGRAM)), str(file), level])
+    ported = harness.program(["node", str(write("bot.mjs", PROGRAM).resolve()), str(file.resolve()), level])
     by_node, by_us = (
         [seat.wins for seat in harness.match([bot, "steady", "reader", bot], games=600).seats]
         for bot in (ported, f"{file}:{level}")

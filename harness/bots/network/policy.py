@@ -1,9 +1,9 @@
 """Playing by a network: run its layers, and draw a move from the chances that they give."""
 
 import math
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from harness.support.structs import Bytes, Floats, Int32s, Struct
 TEMPERATURE = Param(1.0, 1.0, 100.0)
 EXPERT_FILE = Path(__file__).with_name("expert.json")
 _AT_ONCE = 4
+_strategies: WeakValueDictionary[str, Strategy] = WeakValueDictionary()
 
 
 class Thought(Struct):
@@ -124,13 +125,11 @@ def is_network(bot: Bot) -> bool:
 
 
 def network_bot(weights: Weights, name: str) -> Bot:
-    strategy = Strategy(network, FullView, {"temperature": TEMPERATURE}, data=weights)
+    """Equal weights give equal bots, however often they are read."""
+    digest = digest_of(weights)
+    strategy = Strategy(network, FullView, {"temperature": TEMPERATURE}, data=weights, data_digest=digest)
     settings = {"temperature": TEMPERATURE.default} | dict.fromkeys(MISTAKES, 0.0)
-    return Bot(
-        replace(strategy, data_digest=digest_of(weights)),
-        (TEMPERATURE.default,),
-        Source(name, None, settings),
-    )
+    return Bot(_strategies.setdefault(digest, strategy), (TEMPERATURE.default,), Source(name, None, settings))
 
 
 expert = network_bot(from_document(read_document(EXPERT_FILE)), "expert")
