@@ -46,8 +46,8 @@ class Rate(NamedTuple):
 
 def rate_of(bots: Sequence[BotLike], **options: Any) -> Rate:
     play = partial(harness.match, bots, seed=4242, jobs=1, progress=False, **options)
-    games = 8
-    play(games=games)  # Compiles.
+    games = 4096  # Enough to dwarf the start of a program.
+    play(games=8)  # Compiles.
     while seconds(partial(play, games=games)) < _SECONDS_A_TRY / 2:
         games *= 2
     pace = play(games=games).pace
