@@ -1,9 +1,9 @@
 import os
-import resource
 import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +17,11 @@ from helpers.experiments import SMALL, table_bytes
 from helpers.paths import PERUDO
 
 pytestmark = pytest.mark.usefixtures("_no_plots")
+# Not a preexec_fn, since forking can deadlock once another test has started JAX's threads.
+WITH_ROOM = (
+    "import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2); "
+    "os.execv(sys.argv[2], sys.argv[2:])"
+)
 LONG_GAMES = 4 * 1_500_000
 LONG = SMALL.replace("2000", "1_500_000")
 OWN_BOT = """
@@ -98,9 +103,8 @@ def test_a_run_that_finds_no_room_says_so_and_resumes(write, played, room):
     if room > 10_000:
         shutil.copytree("whole/.checkpoints", "out/.checkpoints")
     ran = subprocess.run(
-        [PERUDO, "sweep", "small.toml", "--out", "out"],
+        [sys.executable, "-c", WITH_ROOM, str(room), PERUDO, "sweep", "small.toml", "--out", "out"],
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # The limit would cut those files short.
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         capture_output=True,
         text=True,
     )
