@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
+from numba.extending import intrinsic
 
 from harness.bots.network.actions import ACTIONS
 from harness.bots.network.observing import INPUTS, with_methods
@@ -19,7 +20,7 @@ from harness.game.state import PASS, Game, Round
 from harness.game.switches import switches_of
 from harness.logs.log import Log
 from harness.support.jit import inline, kernel, subroutine
-from harness.support.structs import Bytes, Floats, Ints, Struct
+from harness.support.structs import Bytes, Floats, Ints, Struct, type_of
 
 _CALZA_ACTION = 1
 
@@ -32,6 +33,12 @@ class Decision(Struct):
     moves: Annotated[Bytes, ACTIONS]
     chance: float  # That the network gives to `action`, or for a pass, to all the others.
     predicted: int  # The network's likeliest move, or else the threshold bot's.
+
+
+@intrinsic
+def _as_bots_have_them(_typing_context: Any, weights: Any) -> Any:
+    """Given a plain record, numba would try the network's kernel for bots on it, and warn of that."""
+    return type_of(Weights)(weights), lambda _context, _builder, _signature, arguments: arguments[0]
 
 
 @inline
@@ -48,7 +55,7 @@ def _nearest_action(offered: Bytes, move: int) -> int:
 
 @subroutine
 def _note(game: Game, view: FullView, weights: Weights, made: int, decision: Decision) -> None:
-    thought = think(with_methods(view), 1.0, weights)
+    thought = think(with_methods(view), 1.0, _as_bots_have_them(weights))
     action = _CALZA_ACTION if made == PASS else _nearest_action(thought.moves, made)
     chance, likeliest = thought.chances[action], 0
     for index in range(INPUTS):
