@@ -90,7 +90,7 @@ class Bot:
     nickname: str = field(default="", compare=False)
 
     @classmethod
-    def of(cls, strategy: Strategy, file: Path | None) -> "Bot":
+    def of(cls, strategy: Strategy, file: Path | None = None) -> "Bot":
         """The strategy with its defaults."""
         defaults = {name: param.read(name, param.default) for name, param in strategy.params.items()}
         source = Source(strategy.name, file, defaults | dict.fromkeys(MISTAKES, 0.0))

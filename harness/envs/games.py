@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.bots.interface import MISTAKES, Bot, Source, Strategy
+from harness.bots.interface import Bot, Strategy
 from harness.bots.network.observing import INPUTS
 from harness.bots.views import FullView
 from harness.engine import faults
@@ -23,9 +23,7 @@ def agent(_view: FullView) -> int:
     raise NotImplementedError("An agent's moves come from the environment's caller.")
 
 
-AGENT = Bot(
-    Strategy(agent, FullView, {}, is_outside=True), (), Source("agent", None, dict.fromkeys(MISTAKES, 0.0))
-)
+AGENT = Bot.of(Strategy(agent, FullView, {}, is_outside=True))
 
 
 class AgentGames:

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.bots.interface import MISTAKES, Bot, Source, Strategy
+from harness.bots.interface import Bot, Strategy
 from harness.bots.network.actions import ACTIONS
 from harness.bots.network.observing import INPUTS
 from harness.bots.network.policy import drawn_action, think
@@ -53,5 +53,4 @@ def learner(view: FullView, notebook: Notebook) -> int:
 
 
 def learner_bot(notebook: Notebook) -> Bot:
-    strategy = Strategy(learner, FullView, {}, data=notebook)
-    return Bot(strategy, (), Source("learner", None, dict.fromkeys(MISTAKES, 0.0)))
+    return Bot.of(Strategy(learner, FullView, {}, data=notebook))

@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from harness.bots.interface import MISTAKES, Bot, Param, Source, Strategy
+from harness.bots.interface import Bot, Param, Strategy
 from harness.bots.network.actions import ACTIONS, list_moves
 from harness.bots.network.observing import INPUTS, observe
 from harness.bots.network.weights import (
@@ -128,8 +128,7 @@ def network_bot(weights: Weights, name: str) -> Bot:
     """Equal weights give equal bots, however often they are read."""
     digest = digest_of(weights)
     strategy = Strategy(network, FullView, {"temperature": TEMPERATURE}, data=weights, data_digest=digest)
-    settings = {"temperature": TEMPERATURE.default} | dict.fromkeys(MISTAKES, 0.0)
-    return Bot(_strategies.setdefault(digest, strategy), (TEMPERATURE.default,), Source(name, None, settings))
+    return Bot.of(_strategies.setdefault(digest, strategy)).found_as(name)
 
 
 expert = network_bot(from_document(read_document(EXPERT_FILE)), "expert")
