@@ -12,12 +12,12 @@ from harness.bots.interface import Bot
 from harness.bots.network.actions import ACTIONS
 from harness.bots.network.policy import is_network, network_bot
 from harness.bots.network.weights import Weights, digest_of, fractions, rounded
-from harness.game.dice import MAX_SEED
 from harness.game.rules import Rules
 from harness.learn.descent import fresh_layers
 from harness.learn.files import FRESH, Training
 from harness.learn.trainer import DivergedError, Recipe, run_training
 from harness.study.experiment.checkpoints import Checkpoints, Request
+from harness.study.experiment.fields import seed_after
 from harness.study.experiment.setups import LONE_TUNE, Setup
 from harness.study.roster.catalog import Catalog
 from harness.study.roster.field import read_references
@@ -58,10 +58,20 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
                 snapshots, has_diverged = error.snapshots, True
         snapshots = [(decisions, _sharpened(weights, file.sharpen)) for decisions, weights in snapshots]
         curve = _curve(
-            snapshots, setups[0], _seed(file, 2), -(-file.games // _CURVE_SHARE), checkpoints, progress
+            snapshots,
+            setups[0],
+            seed_after(file.seed, 2),
+            -(-file.games // _CURVE_SHARE),
+            checkpoints,
+            progress,
         )
         decisions, weights = snapshots[-1]
-        table = {"name": file.name, "players": file.players, "games": file.games, "seed": _seed(file, 1)}
+        table = {
+            "name": file.name,
+            "players": file.players,
+            "games": file.games,
+            "seed": seed_after(file.seed, 1),
+        }
         found = measured(network_bot(weights, file.level), rules, references, checkpoints, progress, **table)
         first = found.tables["cells"].iloc[0]
         summary: dict[str, Any] = {key: float(first[key]) for key in ("win_rate", "se", "ci_low", "ci_high")}
@@ -97,10 +107,6 @@ def measured(
     }
     plan = plan_of(Experiment.parse(experiment, CONFIRMATION), Catalog())
     return Findings(plan, run_sweep(plan, checkpoints, progress=progress))
-
-
-def _seed(file: Training, number: int) -> int:
-    return (file.seed + number) % (MAX_SEED + 1)
 
 
 def _starting_layers(file: Training, catalog: Catalog) -> Any:

@@ -7,11 +7,11 @@ import pandas as pd
 
 from harness.bots.interface import Bot
 from harness.engine.simulate import play_games
-from harness.game.dice import MAX_SEED
 from harness.study.audit.habits import count_habits, habits_of
 from harness.study.audit.order import BREAK_COLUMNS, order_breaks
 from harness.study.audit.request import STAGE, against_the_field
 from harness.study.experiment.checkpoints import Checkpoints, Request
+from harness.study.experiment.fields import seed_after
 from harness.study.experiment.setups import Setup
 from harness.study.roster.catalog import Catalog
 from harness.study.roster.field import FIELD_VERSION
@@ -89,7 +89,7 @@ def _worst_cases(
 ) -> pd.DataFrame:
     """Each level's best opponent, measured again on the next seed, since luck helped to pick it."""
     worst = cells.loc[cells.groupby(["players", "level"], sort=False)["win_rate"].idxmax()]
-    seed, games = (plan.experiment.seeds[0] + 1) % (MAX_SEED + 1), worst["games"].to_numpy(int)
+    seed, games = seed_after(plan.experiment.seeds[0], 1), worst["games"].to_numpy(int)
     requests = [
         Request(plan.setups[cell // len(levels)].table(levels[level], plan.fingerprints), seed, range(size))
         for cell, level, size in zip(worst["cell"], worst["level"], games, strict=True)

@@ -42,3 +42,8 @@ Choices = Annotated[list[Item], OneOrMore, AfterValidator(distinct)]
 
 def games_for(se: float) -> int:
     return math.ceil(round(0.25 / se**2, 6))
+
+
+def seed_after(seed: int, steps: int) -> int:
+    """Another seed, wrapping round at the largest."""
+    return (seed + steps) % (MAX_SEED + 1)

@@ -10,8 +10,8 @@ import numpy as np
 from harness.bots.interface import Bot, Strategy
 from harness.engine.counts import BLOCKS, Counts
 from harness.engine.table import Table
-from harness.game.dice import MAX_SEED
 from harness.study.experiment.checkpoints import Checkpoints, Request
+from harness.study.experiment.fields import seed_after
 from harness.study.experiment.setups import Setup, weakness_sign
 from harness.study.stats.measures import Numbers, ratio
 
@@ -93,7 +93,7 @@ class Arena:
         """Each tune's score over its own range of games, which it plays at every setup."""
         pools = [[setup for setup in self.setups if setup.seating == matchup] for matchup in self.matchups]
         requests = [
-            Request(setup.table(tune, self.fingerprints), (seed + place * _SEED_STRIDE) % (MAX_SEED + 1), own)
+            Request(setup.table(tune, self.fingerprints), seed_after(seed, place * _SEED_STRIDE), own)
             for tune, own in zip(tunes, games, strict=True)
             for pool in pools
             for place, setup in enumerate(pool)

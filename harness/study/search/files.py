@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from harness.bots.interface import Bot, Param
-from harness.game.dice import MAX_SEED
 from harness.game.rules import MAX_DICE, Rules
 from harness.study.experiment.fields import (
     DEFAULT_MARGIN,
@@ -20,6 +19,7 @@ from harness.study.experiment.fields import (
     Players,
     RuleSet,
     Seed,
+    seed_after,
 )
 from harness.study.experiment.loading import Study
 from harness.study.experiment.setups import LONE_REFERENCE, MATCHUPS, Setup
@@ -85,7 +85,7 @@ class SearchFile(Study):
         return [LONE_REFERENCE]
 
     def fresh_seed(self, number: int) -> int:
-        return (self.seed + number) % (MAX_SEED + 1)
+        return seed_after(self.seed, number)
 
     def setups(self, catalog: Catalog, quick: bool = False) -> list[Setup]:
         """In a sweep's order. `quick` leaves out the field's slow members."""
