@@ -11,7 +11,7 @@ from harness.game.switches import Switches
 from harness.support.jit import inline
 
 _STREAM = MAX_SEATS  # The streams below it are the seats' own.
-_IS_BLUNDER, _WHICH_BLUNDER, _IS_BLUFF, _WHICH_BLUFF = range(1, 5)  # The draws from a turn's key.
+_IS_BLUNDER, WHICH_BLUNDER, _IS_BLUFF, WHICH_BLUFF = range(1, 5)  # The draws from a turn's key.
 
 
 class Facing(NamedTuple):
@@ -56,17 +56,18 @@ def bluffed(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     """
     faces, own_dice, standing, total, palifico = facing
     are_wild = moves.aces_are_wild(rules, palifico)
-    size = moves.quantity_of(move) * (2 if are_wild and moves.face_of(move) == ACES else 1)
-    fewest, candidates = moves.NEVER, 0
+    size = min(moves.quantity_of(move) << (are_wild & (moves.face_of(move) == ACES)), total)
+    fewest, candidates = moves.NEVER, 0.0
     for face in range(1, FACES + 1):
         lowest = moves.lowest_raise(rules, standing, face, palifico, own_dice)
         held = count_matches(rules, faces, face, palifico)
         is_candidate = (lowest <= total) & (held <= fewest) & ((face != ACES) | (not are_wild))
         # Each candidate replaces the choice with chance 1/candidates; the unused luck is rescaled.
-        candidates = candidates * (held == fewest) + 1 if is_candidate else candidates
-        fewest, luck = held if is_candidate else fewest, luck * (candidates if is_candidate else 1)
-        move = moves.code_of(min(max(size, lowest), total), face) if is_candidate & (luck < 1) else move
-        luck -= np.floor(luck)
+        with_this = (candidates if held == fewest else 0.0) + 1
+        scaled = luck * with_this
+        move = moves.code_of(max(size, lowest), face) if is_candidate & (scaled < 1) else move
+        unused = scaled - np.floor(scaled)
+        fewest, candidates, luck = (held, with_this, unused) if is_candidate else (fewest, candidates, luck)
     return move
 
 
@@ -74,13 +75,14 @@ def bluffed(rules: Switches, move: int, facing: Facing, luck: float) -> int:
 def blundered(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     """A plausible slip: a call becomes one more of the same face; a raise becomes dudo or one too many."""
     faces, own_dice, standing, total, palifico = facing
-    if moves.is_bid(move) and standing != moves.NO_BID and luck < 0.5:
-        own = count_matches(rules, faces, moves.face_of(standing), palifico)
-        if own < moves.quantity_of(standing):  # Nobody doubts what they hold themselves.
-            return moves.DUDO
     base = move if moves.is_bid(move) else standing
-    slip = moves.code_of(moves.quantity_of(base) + 1, moves.face_of(base))
-    return slip if moves.is_legal(rules, slip, standing, own_dice, total, palifico, False) else move
+    quantity, face = moves.quantity_of(base) + 1, moves.face_of(base)
+    is_legal = (moves.lowest_raise(rules, standing, face, palifico, own_dice) <= quantity) & (quantity <= total)
+    slip = moves.code_of(quantity, face) if is_legal else move
+    # Nobody doubts what they hold themselves. With no bid standing, the face is any.
+    own = count_matches(rules, faces, max(moves.face_of(standing), ACES), palifico)
+    may_doubt = moves.is_bid(move) & (own < moves.quantity_of(standing))
+    return moves.DUDO if may_doubt & (luck < 0.5) else slip
 
 
 @inline
@@ -88,7 +90,7 @@ def with_mistakes(rules: Switches, chances: tuple[float, float], move: int, faci
     """The move after a bot's `bluff` and `blunder` chances, given a `turn_key`."""
     bluff, blunder = chances
     if is_blunder(blunder, key):
-        return blundered(rules, move, facing, dice.uniform(key, _WHICH_BLUNDER))
+        return blundered(rules, move, facing, dice.uniform(key, WHICH_BLUNDER))
     if is_bluff(bluff, move, key):
-        return bluffed(rules, move, facing, dice.uniform(key, _WHICH_BLUFF))
+        return bluffed(rules, move, facing, dice.uniform(key, WHICH_BLUFF))
     return move

@@ -157,6 +157,8 @@ def play_in_lanes(
             lanes.lookup_start[chair] = player.lookup_start
             if slips is not None:
                 slips.bluff[chair], slips.blunder[chair] = player.bluff, player.blunder
+                slips.has_bluffs |= player.bluff > 0
+                slips.has_blunders |= player.blunder > 0
         if slips is not None:
             slips.key[lane] = mistakes.mistakes_key(lanes.key[lane])
 
