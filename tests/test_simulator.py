@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -62,6 +63,21 @@ def test_both_loops_and_the_referee_agree_on_any_table(rules, bots, seed, first)
         play_games(table, seed, games).outcomes == play_games(table, seed, games, logged=True).outcomes
     ).all()
     referee_games(table, seed, games[:3], check_choices=True)
+
+
+@pytest.mark.parametrize("name", ["threshold", "minimal"])
+def test_what_is_kept_of_the_last_tunes_lookup_changes_no_game(name):
+    tune, chance = harness.get_bot(name), np.random.default_rng(1)
+    for _ in range(60):
+        # Small moves, some onto the very odds 1/3 and 1/2, so that most of each lookup is kept.
+        key = chance.choice(list(tune.strategy.params))
+        nearby = np.clip(tune.settings[key] + chance.normal(0, 0.02), 0, 1)
+        tune = tune(**{key: chance.choice([nearby, 1 / 3, 0.5], p=[0.8, 0.1, 0.1])})
+        table = table_of(["jumpy", tune, tune], "perudo", 3, "fixed")
+        never_met = replace(table, fingerprints=(table.fingerprints[0], *[str(chance.random())] * 2))
+        kept, afresh = (play_games(each, 1, range(500)).outcomes for each in (table, never_met))
+        play_games(table, 1, range(500))
+        assert (kept == afresh).all()
 
 
 @settings(max_examples=60)

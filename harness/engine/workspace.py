@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 
 from harness.bots.views import FullView, NarrowView
-from harness.engine.asking import UNKNOWN, Seated, bid_stride, lookup_size
+from harness.engine.asking import UNKNOWN, Seated, bid_stride
 from harness.engine.lanes.columns import Lanes
 from harness.engine.programs import Program
 from harness.engine.runners import Compiled, PlainPython, Runner
+from harness.engine.shelves import Shelves
 from harness.engine.table import Table
-from harness.game.rules import MAX_SEATS, Rules
 from harness.game.switches import switches_of
-
-_SHELF_BYTES = lookup_size(Rules(), MAX_SEATS)
 
 
 class Workspace:
@@ -24,9 +22,9 @@ class Workspace:
     def __init__(self) -> None:
         self.seated = Seated.new()
         self.lanes = Lanes.new()
-        self.lookups = np.zeros(MAX_SEATS * _SHELF_BYTES, np.uint8)
+        self._shelves = Shelves()
+        self.lookups = self._shelves.lookups
         self.runners: list[Runner] = []
-        self._owners: list[object] = [None] * MAX_SEATS
         self._views = FullView.array(0)
         self._views_a_game = 0
 
@@ -37,11 +35,8 @@ class Workspace:
         self.runners = _runners_of(table)
         seated.rules, seated.seats, seated.doubted_count = switches_of(table.rules), table.seats, 0
         seated.bid_stride, seated.question.answer = bid_stride(table.rules, table.seats), UNKNOWN
-        owners = [
-            (fingerprint, bot.values, table.rules, table.seats) if bot.is_narrow else None
-            for bot, fingerprint in zip(table.bots, table.fingerprints, strict=True)
-        ]
-        for player, bot, runner, owner in zip(seated.players, table.bots, self.runners, owners, strict=False):
+        starts = self._shelves.arrange(table)
+        for player, bot, runner, start in zip(seated.players, table.bots, self.runners, starts, strict=False):
             strategy, params = bot.strategy, player.params
             for index, (value, param) in enumerate(zip(bot.values, strategy.params.values(), strict=True)):
                 params.view(np.int64 if param.whole else np.float64)[index] = value
@@ -52,9 +47,8 @@ class Workspace:
             player.is_narrow, player.is_doubted = bot.is_narrow, not strategy.is_builtin
             player.is_python = strategy.python
             player.bluff, player.blunder, player.view_index = bot.bluff, bot.blunder, -1
-            if owner is not None:
-                player.lookup_start = self._shelve(owner, owners, lookup_size(table.rules, table.seats))
-            elif not strategy.is_outside:
+            player.lookup_start = start
+            if not bot.is_narrow and not strategy.is_outside:
                 player.view_index, self._views_a_game = self._views_a_game, self._views_a_game + 1
 
     def release(self, *, is_sound: bool = True) -> None:
@@ -79,15 +73,6 @@ class Workspace:
         if self.seated.players[question.entrant].is_narrow:
             return question.narrow_view
         return self._views[int(self.view_numbers(question.entrant, question.slot))]
-
-    def _shelve(self, owner: object, needed: list[Any], size: int) -> int:
-        """Where `owner`'s lookup starts. A new one replaces a lookup that is not needed now."""
-        if owner not in self._owners:
-            shelf = next(shelf for shelf, old in enumerate(self._owners) if old is None or old not in needed)
-            if self._owners[shelf] is not None:
-                self.lookups[shelf * _SHELF_BYTES :][:size] = UNKNOWN
-            self._owners[shelf] = owner
-        return self._owners.index(owner) * _SHELF_BYTES
 
 
 def _runners_of(table: Table) -> list[Runner]:

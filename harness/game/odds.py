@@ -27,6 +27,7 @@ def _binomial_tables() -> tuple[Floats, Floats]:
 
 
 EXACTLY, AT_LEAST = _binomial_tables()
+TABLES = {"p_exact": EXACTLY, "p_true": AT_LEAST}
 
 
 @inline

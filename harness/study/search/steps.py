@@ -16,8 +16,7 @@ _NUDGES = (0.005, 0.015, 0.04)
 
 @functools.cache
 def _edges(threshold_on: str, most_unseen: int) -> Floats:
-    table = odds.AT_LEAST if threshold_on == "p_true" else odds.EXACTLY
-    return np.unique(np.append(table[:, 1 : most_unseen + 1], [0.0, 1.0]))
+    return np.unique(np.append(odds.TABLES[threshold_on][:, 1 : most_unseen + 1], [0.0, 1.0]))
 
 
 def value_at(place: float, param: Param) -> float:
