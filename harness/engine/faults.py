@@ -23,7 +23,8 @@ _steady_by_the_clock: set[tuple[str, ...]] = set()
 
 def watched(workspace: Workspace, run: Callable[[], Result], seed: int | None = None) -> Result:
     """Run a kernel, under a time limit if it calls users' code."""
-    if all(bot.strategy.is_builtin and not bot.strategy.python for bot in workspace.table.bots):
+    called = (bot.strategy for bot in workspace.table.bots if not bot.strategy.is_outside)
+    if all(strategy.is_builtin and not strategy.python for strategy in called):
         return run()
     question = workspace.seated.question
     try:

@@ -106,11 +106,11 @@ def _in_flight(flight: Flight, logged: bool) -> Played:
     return Played(flight.outcomes, log, explain(status, flight.workspace, flight.seed, flight))
 
 
-def fly(flight: Flight, own_entrant: int | None = None) -> int:
-    """Advance, with runners answering for their bots, until only the caller's own entrant is waited for."""
+def fly(flight: Flight) -> int:
+    """Advance, with runners answering for their bots, until only the caller's own agents are waited for."""
     outside: dict[Runner, list[int]] = {}
     for entrant, runner in enumerate(flight.workspace.runners):
-        if not runner.address and entrant != own_entrant:
+        if not runner.address and not runner.bot.strategy.is_outside:
             outside.setdefault(runner, []).append(entrant)
     while (status := flight.advance()) == WAITING:
         waiting = {runner: np.concatenate([*map(flight.waiting_for, own)]) for runner, own in outside.items()}

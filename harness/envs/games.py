@@ -72,10 +72,7 @@ class AgentGames:
     def advance(self) -> None:
         """Play on until each slot waits for an agent or has ended its game, and describe them."""
         flight, workspace = self._flight, self._workspace
-        has_bots = self.table.bots[-1] is not AGENT
-        status = (
-            faults.watched(workspace, lambda: fly(flight, 0), flight.seed) if has_bots else flight.advance()
-        )
+        status = faults.watched(workspace, lambda: fly(flight), flight.seed)
         if fault := explain(status, workspace, flight.seed, flight):
             raise fault
         faults.refuse_varying_answers(workspace)
