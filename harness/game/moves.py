@@ -53,7 +53,7 @@ def aces_count_for(rules: Switches, face: int, palifico: bool) -> bool:
 
 @inline
 def _rank(rules: Switches, face: int) -> int:
-    return FACES + 1 if (face == ACES) & rules.aces_wild_high else face
+    return FACES + 1 if face == ACES and rules.aces_wild_high else face
 
 
 @inline
@@ -68,23 +68,21 @@ def rung(rules: Switches, quantity: int, face: int) -> int:
 
 @inline
 def lowest_raise(rules: Switches, standing: int, face: int, palifico: bool, own_dice: int) -> int:
-    """The least quantity of `face` that may follow the standing bid, were there dice enough.
-
-    Each rule overrides those above it. With `&` and `|`, and no early return, this compiles without branches.
-    """
+    """The least quantity of `face` that may follow the standing bid, were there dice enough."""
     quantity, standing_face = quantity_of(standing), face_of(standing)
-    is_same, is_higher = face == standing_face, _rank(rules, face) > _rank(rules, standing_face)
-    lowest = quantity + 1 if is_same | rules.raises_quantity_first else NEVER
-    if is_higher:
-        lowest = 1 if rules.raises_face_first else quantity
-    if rules.aces_halved & ((face == ACES) != (standing_face == ACES)):
-        lowest = (quantity + 1) >> 1 if face == ACES else 2 * quantity + 1
-    if palifico:
-        may_name = is_same | rules.palifico_face_one_die & (own_dice == 1)
-        lowest = quantity + (face <= standing_face) if may_name else NEVER
     if standing == NO_BID:
-        lowest = 1 if (face != ACES) | palifico | rules.open_on_aces else NEVER
-    return lowest
+        return 1 if face != ACES or palifico or rules.open_on_aces else NEVER
+    if palifico:
+        may_switch = rules.palifico_face_one_die and own_dice == 1
+        return quantity + (face <= standing_face) if may_switch or face == standing_face else NEVER
+    if rules.aces_halved and standing_face == ACES:
+        return quantity + 1 if face == ACES else 2 * quantity + 1
+    if rules.aces_halved and face == ACES:
+        return (quantity + 1) >> 1
+    is_higher = _rank(rules, face) > _rank(rules, standing_face)
+    if rules.raises_quantity_first or face == standing_face:
+        return quantity + (not is_higher)
+    return (1 if rules.raises_face_first else quantity) if is_higher else NEVER
 
 
 @inline
