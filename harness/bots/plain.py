@@ -1,6 +1,6 @@
 """A view for users' plain Python, to which a struct's fields and methods are ten times too slow.
 
-It holds no rule of its own: it copies the struct's fields, and remembers what the struct's methods say.
+It copies the struct's fields, and remembers what the struct's methods and the tables of odds say.
 """
 
 import struct
@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from harness.bots.views import Bid, FullView, NarrowView, PastRound
-from harness.game.rules import FACES, MAX_TOTAL
+from harness.game.odds import p_at_least, p_exactly
+from harness.game.rules import FACES, MAX_DICE, MAX_TOTAL
 from harness.support.structs import Ints
 
 _MOST_HANDS = 4096  # One set of rules has 922.
@@ -59,33 +60,28 @@ class PlainRound(NamedTuple):
         return cls(*outcome, past.dice.copy(), past.cups.copy(), [*map(_bid, bids.tolist())])
 
 
-_bid = cache(PlainBid._make)
+class _Bids(dict[tuple[int, int, int], PlainBid]):
+    def __missing__(self, fields: tuple[int, int, int]) -> PlainBid:
+        return self.setdefault(fields, PlainBid(*fields))
+
+
+_bid = _Bids().__getitem__  # Faster than functools.cache.
 ByFace = dict[int, Any]
-_hands: dict[tuple[bytes, bool, bytes], "_Hand"] = {}
-_odds: dict[tuple[int, bool, int], list[dict[int, float]]] = {}  # Shared by hands, to stay in cache.
+# By cup, palifico and rules: `matches`, `is_wild`, and the odds by the dice unseen.
+_hands: dict[tuple[bytes, bool, bytes], tuple[ByFace, ByFace, list[tuple[ByFace, ByFace]]]] = {}
 _lowests: dict[bytes, ByFace] = {}
 
 
-class _Hand(NamedTuple):
-    matches: ByFace
-    is_wild: ByFace
-    odds: dict[int, tuple[ByFace, ...]]  # By the dice unseen: `p_true` and `p_exact`, by face and quantity.
+@cache
+def _odds(is_wild: tuple[bool, ...]) -> list[tuple[ByFace, ByFace]]:
+    """For each number of unseen dice, the odds of at least and of exactly so many more, by face."""
 
-    @classmethod
-    def of(cls, view: NarrowView) -> "_Hand":
-        matches, is_wild = ({face: ask(face) for face in _FACES} for ask in (view.matches, view.is_wild))
-        return cls(matches, is_wild, {})
+    def by_face(chance: Callable[[int, int, bool], float], unseen: int) -> ByFace:
+        needs = range(-MAX_DICE, MAX_TOTAL + 1)
+        tables = {wild: {needed: chance(needed, unseen, wild) for needed in needs} for wild in set(is_wild)}
+        return {face: tables[wild] for face, wild in zip(_FACES, is_wild, strict=True)}
 
-    def learn_odds(self, view: NarrowView, unseen: int) -> None:
-        by_face = {}
-        for face in _FACES:
-            if (key := (self.matches[face], self.is_wild[face], unseen)) not in _odds:
-                _odds[key] = [
-                    {quantity: ask(quantity, face) for quantity in range(MAX_TOTAL + 1)}
-                    for ask in (view.p_true, view.p_exact)
-                ]
-            by_face[face] = _odds[key]
-        self.odds[unseen] = tuple({face: both[kind] for face, both in by_face.items()} for kind in (0, 1))
+    return [(by_face(p_at_least, unseen), by_face(p_exactly, unseen)) for unseen in range(MAX_TOTAL + 1)]
 
 
 class PlainNarrowView:
@@ -102,18 +98,19 @@ class PlainNarrowView:
         ) = _read_situation(self._bytes)  # fmt: skip
         self.cup, self.rules = self._cup, self._rules
         try:
-            self._matches, self._is_wild, odds = _hands[cup, self.palifico, rules]
-            (self._p_true, self._p_exact), self._lowest = odds[self.unseen], _lowests[lowest]
+            (self._matches, self._is_wild, odds), self._lowest = _hands[cup, self.palifico, rules], _lowests[lowest]
+            self._p_true, self._p_exact = odds[self.unseen]
         except KeyError:
             self._learn((cup, self.palifico, rules), lowest)
+            PlainNarrowView.refresh(self)
 
-    def _learn(self, key: tuple[bytes, bool, bytes], lowest: bytes) -> None:
+    def _learn(self, hand: tuple[bytes, bool, bytes], lowest: bytes) -> None:
         if len(_hands) > _MOST_HANDS:
             _hands.clear()
-        hand = _hands[key] = _hands.get(key) or _Hand.of(self._struct)
-        hand.learn_odds(self._struct, self.unseen)
-        self._matches, self._is_wild, (self._p_true, self._p_exact) = *hand[:2], hand.odds[self.unseen]
-        self._lowest = _lowests[lowest] = dict(enumerate(self._struct._lowest.tolist()[1:], 1))
+        view = self._struct
+        matches, is_wild = ({face: ask(face) for face in _FACES} for ask in (view.matches, view.is_wild))
+        _hands[hand] = matches, is_wild, _odds(tuple(is_wild.values()))
+        _lowests[lowest] = dict(enumerate(view._lowest.tolist()[1:], 1))
 
     def lowest(self, face: int) -> Any:
         try:
@@ -129,13 +126,13 @@ class PlainNarrowView:
 
     def p_true(self, quantity: int, face: int) -> Any:
         try:
-            return self._p_true[face][quantity]
+            return self._p_true[face][quantity - self._matches[face]]
         except KeyError:
             return self._struct.p_true(quantity, face)
 
     def p_exact(self, quantity: int, face: int) -> Any:
         try:
-            return self._p_exact[face][quantity]
+            return self._p_exact[face][quantity - self._matches[face]]
         except KeyError:
             return self._struct.p_exact(quantity, face)
 
