@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import gc
 import io
 import os
 import signal
@@ -15,6 +16,7 @@ from harness.cli import by_hand, experiments, learning, logs, tables
 from harness.support.errors import PerudoError
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # At Python's default, a tenth of start-up goes on finding no garbage.
 
 _JOBS = {
     "Play a table of bots": ("match", "exact", "replay", "check"),
@@ -72,6 +74,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if sys.stdout is None:
         sys.exit("error: cannot write: the output is closed. Send it to a file instead.")
     for stream in (sys.stdin, sys.stdout):

@@ -1,6 +1,5 @@
 """Commands about experiments: init, sweep, tune, calibrate, audit and export."""
 
-from importlib import resources
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -11,7 +10,6 @@ import harness
 from harness.cli import options
 from harness.cli.output import bots_print_aside, show_json, show_table
 from harness.support.errors import InputError
-from harness.support.files import write_file
 from harness.support.text import command_line
 
 app = typer.Typer()
@@ -20,6 +18,10 @@ app = typer.Typer()
 @app.command()
 def init(file: Annotated[Path, Argument(metavar="[FILE]")] = Path("experiment.toml")) -> None:
     """Write a commented experiment (.toml) or bot (.py) to start from."""
+    from importlib import resources
+
+    from harness.support.files import write_file
+
     if file.exists() or file.suffix.lower() not in (".toml", ".py"):
         problem = "already exists" if file.exists() else "must end in .toml or .py"
         raise InputError(f"{file} {problem}. Choose another name.")

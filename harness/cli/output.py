@@ -6,8 +6,6 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from harness.support.files import to_json
-
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -35,6 +33,8 @@ def show_table(rows: Sequence[Mapping[str, str]]) -> None:
 
 
 def show_json(content: object) -> None:
+    from harness.support.files import to_json
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.stdout.write(to_json(content))
