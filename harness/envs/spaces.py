@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.bots.network.actions import CALLS
 from harness.bots.network.observing import INPUTS, ONE, observe_in_places, with_methods
 from harness.bots.showing import show_turn
 from harness.bots.views import FullView
@@ -14,7 +15,6 @@ from harness.game.rules import FACES, MAX_TOTAL
 from harness.support.jit import inline, kernel
 from harness.support.text import check_range
 
-_CALLS = 2
 _IN_ORDER = sum(
     packed.repeated(place, place) for place in range(FACES)
 )  # Faces keep the order of the actions.
@@ -26,7 +26,7 @@ MOVES = np.array(
 
 
 def action_count(starting_total: int) -> int:
-    return _CALLS + FACES * starting_total
+    return CALLS + FACES * starting_total
 
 
 def move_of(action: int) -> int:
@@ -52,7 +52,7 @@ def _describe(view: FullView, inputs: Any, observation: Any, mask: Any) -> None:
     mask[0], mask[1] = view.can_dudo, view.can_calza
     for face in range(1, FACES + 1):
         for quantity in range(view.lowest(face), view.total + 1):
-            mask[_CALLS + FACES * (quantity - 1) + face - 1] = 1
+            mask[CALLS + FACES * (quantity - 1) + face - 1] = 1
 
 
 @kernel

@@ -16,6 +16,7 @@ from harness.learn.job import measured
 from harness.study.experiment.checkpoints import Checkpoints, Request
 from harness.study.experiment.fields import Games, Seed
 from harness.study.experiment.loading import Study
+from harness.study.experiment.setups import LONE_TUNE, Setup
 from harness.study.roster.catalog import Catalog
 from harness.study.roster.field import QUICK_MEMBERS
 from harness.study.stats.contrasts import contrast
@@ -37,13 +38,12 @@ class Fitting(Study):
 
 
 def prepare_fit(split: Split, settings: Fitting, catalog: Catalog) -> Job:
-    references = [catalog.read(name) for name in QUICK_MEMBERS]
+    setups = [Setup(split.rules, split.players, LONE_TUNE, catalog.read(name)) for name in QUICK_MEMBERS]
 
     def run(checkpoints: Checkpoints, progress: bool) -> Findings:
         (fitted, of_half), used = _fits(split, [slice(None), slice(None, None, 2)], settings.seed, progress)
         company = _company(split, settings.seed, progress)
-        table = settings.model_dump(exclude={"format"}) | {"players": split.players}
-        found = measured(fitted, split.rules, references, checkpoints, progress, **table)
+        found = measured(fitted, settings.name, setups, settings.games, settings.seed, checkpoints, progress)
         tables = {
             "predictions": predictions_of(split, [fitted, expert, best_threshold(split)]),
             "habits": habits_beside(split, fitted, company, settings.seed),

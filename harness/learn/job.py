@@ -1,7 +1,6 @@
 """A training run as an experiment: train, draw the curve, and measure the network on a fresh seed."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +11,6 @@ from harness.bots.interface import Bot
 from harness.bots.network.actions import ACTIONS
 from harness.bots.network.policy import is_network, network_bot
 from harness.bots.network.weights import Weights, digest_of, fractions, rounded
-from harness.game.rules import Rules
 from harness.learn.descent import fresh_layers
 from harness.learn.files import FRESH, Training
 from harness.learn.trainer import DivergedError, Recipe, run_training
@@ -22,16 +20,14 @@ from harness.study.experiment.setups import LONE_TUNE, Setup
 from harness.study.roster.catalog import Catalog
 from harness.study.roster.field import read_references
 from harness.study.stats.measures import proportion
-from harness.study.sweep.file import Experiment
+from harness.study.sweep.confirmation import confirmation_plan
 from harness.study.sweep.findings import Findings, Job
-from harness.study.sweep.plan import plan_of
 from harness.study.sweep.stages import run_sweep
 from harness.support.compile_cache import SOURCES_HASH
 from harness.support.errors import InputError, reading
 from harness.support.progress import progress_bar
 from harness.support.text import fold
 
-CONFIRMATION = "confirm"
 _YARDSTICKS = ("reader", "steady")
 _CURVE_SHARE = 5  # Each point of the curve gets this many times fewer games than the confirmation.
 
@@ -47,7 +43,7 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
     yardsticks = [catalog.read(name) for name in _YARDSTICKS * file.meets_strangers]
     references = opponents + [bot for bot in yardsticks if bot not in opponents]
     rules = recipe.lessons[0].rules
-    setups = [Setup(rules, file.players[0], LONE_TUNE, bot) for bot in references]
+    setups = [Setup(rules, players, LONE_TUNE, bot) for players in file.players for bot in references]
 
     def run(checkpoints: Checkpoints, progress: bool) -> Findings:
         path = checkpoints.folder / f"training-{_key(recipe, setups[: len(opponents)], checkpoints)}.npz"
@@ -66,13 +62,8 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
             progress,
         )
         decisions, weights = snapshots[-1]
-        table = {
-            "name": file.name,
-            "players": file.players,
-            "games": file.games,
-            "seed": seed_after(file.seed, 1),
-        }
-        found = measured(network_bot(weights, file.level), rules, references, checkpoints, progress, **table)
+        network, seed = network_bot(weights, file.level), seed_after(file.seed, 1)
+        found = measured(network, file.name, setups, file.games, seed, checkpoints, progress)
         first = found.tables["cells"].iloc[0]
         summary: dict[str, Any] = {key: float(first[key]) for key in ("win_rate", "se", "ci_low", "ci_high")}
         summary |= {"games": file.games, "decisions": decisions, "diverged": has_diverged}
@@ -83,29 +74,15 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
 
 def measured(
     network: Bot,
-    rules: Rules,
-    references: Sequence[Bot],
+    name: str,
+    setups: list[Setup],
+    games: int,
+    seed: int,
     checkpoints: Checkpoints,
     progress: bool,
-    *,
-    name: Any,
-    players: Any,
-    games: Any,
-    seed: Any,
 ) -> Findings:
-    """A sweep of a network, as a level of its own name, alone against copies of each reference."""
-    experiment = {
-        "name": name,
-        "rules": rules,
-        "dice": rules.dice,
-        "players": players,
-        "seating": LONE_TUNE,
-        "reference": list(references),
-        "levels": {network.name: {"bot": network}},
-        "stages": {"name": CONFIRMATION, "games": games, "seed": seed},
-        "export": {"stage": CONFIRMATION},
-    }
-    plan = plan_of(Experiment.parse(experiment, CONFIRMATION), Catalog())
+    """A sweep of a network, as a level of its own name."""
+    plan = confirmation_plan(name, setups, {network.name: (network, network)}, games, seed)
     return Findings(plan, run_sweep(plan, checkpoints, progress=progress))
 
 

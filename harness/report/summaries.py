@@ -88,13 +88,14 @@ def level_scores(results: Results) -> TextTable:
 
 
 def ladder_table(results: Results) -> TextTable:
+    bots = dict(zip(results.cells["level"], results.cells["bot"].str.partition(":")[0], strict=True))
     rows = [
         {
             "Level": row["level"],
             "Target": f"{row['target']:g}",
             "On fresh seeds": with_error(row["win_rate"], row["se"])
             + ("" if row["on_target"] else " (missed)"),
-            "Settings": f"{level['bot'].rpartition(':')[2]}: {settings_text(level['params'])}",
+            "Settings": f"{bots[row['level']]}: {settings_text(level['params'])}",
         }
         for row, level in zip(records(results.targets), results.label["levels"].values(), strict=True)
     ]

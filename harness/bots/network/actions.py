@@ -8,9 +8,9 @@ from harness.game.position import calza_pays
 from harness.game.rules import ACES, FACES
 from harness.support.jit import inline
 
-_CALLS = 2
+CALLS = 2
 RAISES_A_FACE = 7
-ACTIONS = _CALLS + FACES * RAISES_A_FACE
+ACTIONS = CALLS + FACES * RAISES_A_FACE
 _BELOW_EXPECTED = 3
 # As a network warms, it gives up calls and raises with worse odds than this, so that it still looks sane.
 _HOPELESS = 0.1
@@ -64,7 +64,7 @@ def list_moves(view: NarrowView, temperature: float, offered: Any) -> None:
     least_odds = limit if may_dudo else min(limit, best_odds)
     places = face_places(view)
     for face in range(1, FACES + 1):
-        jump, first = first_jump(view, face), _CALLS + packed.get(places, face - 1) * RAISES_A_FACE
+        jump, first = first_jump(view, face), CALLS + packed.get(places, face - 1) * RAISES_A_FACE
         for step in range(RAISES_A_FACE):
             quantity = jump + step - 1 if step else view.lowest(face)
             is_offered = quantity <= view.total and (limit == 0 or view.p_true(quantity, face) >= least_odds)

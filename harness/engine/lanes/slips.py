@@ -73,7 +73,11 @@ def _gather_slips(lanes: Lanes, slips: Slips, flags: Bytes, bidding: int) -> int
 
 @inline
 def _slip(slips: Slips, place: int) -> tuple[int, mistakes.Facing, int]:
-    faces, standing, total = slips.faces[place], standing_of(slips.turn[place]), packed.total(slips.held[place])
+    faces, standing, total = (
+        slips.faces[place],
+        standing_of(slips.turn[place]),
+        packed.total(slips.held[place]),
+    )
     facing = mistakes.Facing(faces, packed.total(faces), standing, total, slips.palifico[place] != 0)
     return slips.move[place], facing, slips.slip_key[place]
 
@@ -100,7 +104,9 @@ def make_mistakes(rules: Switches, lanes: Lanes, slips: Slips, bids: int, biddin
         slipping = _gather_slips(lanes, slips, slips.is_blunder, bidding)
         for place in range(_whole_vectors(slipping)):
             move, facing, key = _slip(slips, place)
-            slips.move[place] = mistakes.blundered(rules, move, facing, dice.uniform(key, mistakes.WHICH_BLUNDER))
+            slips.move[place] = mistakes.blundered(
+                rules, move, facing, dice.uniform(key, mistakes.WHICH_BLUNDER)
+            )
         _scatter_moves(lanes, slips, slipping)
 
     if slips.has_bluffs:

@@ -26,13 +26,11 @@ from harness.study.experiment.setups import LONE_REFERENCE, MATCHUPS, Setup
 from harness.study.roster.catalog import FIELD, Catalog
 from harness.study.roster.field import read_references
 from harness.study.search.temperature import TEMPERATURE
-from harness.study.sweep.file import Experiment
-from harness.study.sweep.plan import Plan, check_column_names, plan_of
+from harness.study.sweep.confirmation import confirmation_plan
+from harness.study.sweep.plan import Plan, check_column_names
 from harness.support.documents import Named, Number, Section, Share, between
 from harness.support.errors import InputError, reading
 from harness.support.text import fold
-
-CONFIRMATION = "confirm"  # The stage that measures what a search chose.
 
 
 class Bounds(Section):
@@ -94,23 +92,8 @@ class SearchFile(Study):
         rules = self.rules._replace(dice=self.dice)
         return [Setup(rules, *each) for each in itertools.product(self.players, self.matchups, references)]
 
-
-def confirmation_plan(
-    file: SearchFile, setups: list[Setup], levels: Mapping[str, tuple[Bot, Bot]], games: int
-) -> Plan:
-    """A sweep that measures each level, given as (base, tune), on a seed that the search never used."""
-    experiment = {
-        "name": file.name,
-        "rules": file.rules,
-        "dice": file.dice,
-        "players": file.players,
-        "seating": list(file.matchups),
-        "reference": list({setup.reference.name: setup.reference for setup in setups}.values()),
-        "levels": {name: {"bot": base, **tune.settings} for name, (base, tune) in levels.items()},
-        "stages": {"name": CONFIRMATION, "games": games, "seed": file.fresh_seed(1)},
-        "export": {"stage": CONFIRMATION},
-    }
-    return plan_of(Experiment.parse(experiment, CONFIRMATION), Catalog())
+    def confirmation(self, setups: list[Setup], levels: Mapping[str, tuple[Bot, Bot]], games: int) -> Plan:
+        return confirmation_plan(self.name, setups, levels, games, self.fresh_seed(1))
 
 
 class Tuning(SearchFile):

@@ -8,7 +8,7 @@ from harness.study.experiment.fields import games_for
 from harness.study.experiment.setups import Setup
 from harness.study.roster.catalog import Catalog
 from harness.study.search.arena import Arena
-from harness.study.search.files import Ladder, confirmation_plan, ranges_of
+from harness.study.search.files import Ladder, ranges_of
 from harness.study.search.seeker import ERROR, FIRST_GAMES, Level, Seeker
 from harness.study.sweep.analysis import groups_of, pooled
 from harness.study.sweep.findings import Findings, Job
@@ -33,7 +33,7 @@ def prepare_ladder(file: Ladder, catalog: Catalog) -> Job:
     if budget < (least := _LEAST_BUDGET * max(games, 10 * FIRST_GAMES)):
         raise InputError(f"games: this tolerance needs a budget of at least {least:,} games a level.")
     for level in levels:  # Planned now too, so that its errors come before the wait.
-        confirmation_plan(file, setups, {level.name: (level.base, level.base)}, games)
+        file.confirmation(setups, {level.name: (level.base, level.base)}, games)
 
     def games_at(setup: Setup) -> int:
         return max(math.ceil(games / len(pool) * (1 if setup in pool else _FOR_ORDER)), SHORT_GAMES)
@@ -45,7 +45,7 @@ def prepare_ladder(file: Ladder, catalog: Catalog) -> Job:
             raise PerudoError(
                 "two levels came to the same settings. Move their targets apart, or lower the tolerance."
             )
-        plan = confirmation_plan(file, setups, chosen, games_at(pool[0]))
+        plan = file.confirmation(setups, chosen, games_at(pool[0]))
         frames = run_sweep(plan, checkpoints, progress=progress, games_at=games_at)
         means = pooled(list(groups_of(frames["cells"], frames["blocks"])))[0].scores()
         targets = means[["level", "win_rate", "se", "ci_low", "ci_high"]].assign(

@@ -13,7 +13,7 @@ from harness.study.experiment.setups import LONE_REFERENCE, weakness_sign
 from harness.study.results.opening import START, TUNED
 from harness.study.roster.catalog import Catalog
 from harness.study.search.arena import Arena
-from harness.study.search.files import Tuning, confirmation_plan, ranges_of
+from harness.study.search.files import Tuning, ranges_of
 from harness.study.search.goal import Goal
 from harness.study.search.profiles import plateaus_of, profiles_of
 from harness.study.search.race import Search
@@ -48,12 +48,12 @@ def prepare_tune(file: Tuning, catalog: Catalog) -> Job:
     games = max(int(_CONFIRMING * file.games / 2 / len(setups)), 1)
     games = games if setups == quick else min(games, _MOST_GAMES_WHEN_SLOW)
     # Planned now too, so that its errors come before the wait.
-    confirmation_plan(file, setups, {START: (start, start)}, games)
+    file.confirmation(setups, {START: (start, start)}, games)
 
     def run(checkpoints: Checkpoints, progress: bool) -> Findings:
         def confirm(tune: Bot) -> Findings:
             levels = {START: (start, start)} if tune != start else {}
-            plan = confirmation_plan(file, setups, levels | {TUNED: (start, tune)}, games)
+            plan = file.confirmation(setups, levels | {TUNED: (start, tune)}, games)
             frames = run_sweep(plan, checkpoints, progress=progress)
             return Findings(plan, frames, _verdict(frames, search.goal))
 
