@@ -50,9 +50,9 @@ def _describe(view: FullView, inputs: Any, observation: Any, mask: Any) -> None:
     for index in range(INPUTS):
         observation[index] = inputs[index] * np.float32(1 / ONE)
     mask[0], mask[1] = view.can_dudo, view.can_calza
-    for face in range(1, FACES + 1):
-        for quantity in range(view.lowest(face), view.total + 1):
-            mask[CALLS + FACES * (quantity - 1) + face - 1] = 1
+    for quantity in range(1, view.total + 1):
+        for face in range(1, FACES + 1):
+            mask[np.uint64(CALLS + FACES * (quantity - 1) + face - 1)] = quantity >= view.lowest(face)
 
 
 @kernel
