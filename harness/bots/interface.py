@@ -68,6 +68,11 @@ class Strategy:
     def is_builtin(self) -> bool:
         return not self.command and str(self.function.__module__).startswith("harness.bots.")
 
+    @property
+    def holds_gil(self) -> bool:
+        """Whether every move runs Python. A narrow bot's come from its lookup."""
+        return self.python and self.view is FullView
+
 
 @dataclass(frozen=True)
 class Source:

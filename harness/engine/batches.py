@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from harness.bots.views import FullView
 from harness.engine.counts import Counts
 from harness.engine.simulate import count_games
 from harness.engine.table import Table
@@ -30,7 +29,7 @@ def play_batches(wanted: Sequence[Batch], workers: Workers) -> Iterator[tuple[in
     """Play all that is wanted. Yield the owner, the games and their counts, in pieces and in any order."""
     strategies = {bot.strategy for batch in wanted for bot in batch.table.bots}
     workers.share(strategies)
-    holds_gil = any(strategy.python and strategy.view is FullView for strategy in strategies)
+    holds_gil = any(strategy.holds_gil for strategy in strategies)
     kinds = {batch.owner: _kind(batch.table) for batch in wanted}
     for results in workers.map(_play_task, _tasks(wanted, workers), holds_gil=holds_gil):
         for owner, games, counts, seconds in results:

@@ -25,22 +25,42 @@ _CLIP = 0.2  # Of PPO's ratio of chances.
 _VALUE_WEIGHT = 0.5
 _DECAY = 0.03  # Without it, a long run's weights grow to their limits, and it stops learning.
 _NEVER = -1e4  # The logit of an action that is not offered.
+# Muon steps the hidden layers' matrices, and Adam the rest. Adam alone learns to exploit far more slowly.
+_MATRIX = optax.contrib.MuonDimensionNumbers()
 _OPTIMISER = optax.chain(
-    optax.clip_by_global_norm(1.0), optax.scale_by_adam(b2=0.99), optax.add_decayed_weights(_DECAY)
+    optax.clip_by_global_norm(1.0),
+    optax.contrib.muon(
+        learning_rate=2.0,
+        beta=0.9,
+        adam_learning_rate=1.0,
+        adam_b2=0.99,
+        muon_weight_dimension_numbers=[(_MATRIX, None), (_MATRIX, None), (None, None)],
+    ),
+    optax.add_decayed_weights(-_DECAY),
 )
 
-# Of layers, examples and a weight for entropy. Gives the loss, and the mean entropy of the moves.
-Loss = Callable[[Layers, Examples, Any], tuple[Any, Any]]
+
+class Pace(NamedTuple):
+    """The settings of some steps."""
+
+    rate: float = 0.0
+    forgetting: float = 0.0  # How far the average then moves to the layers.
+    entropy: float = 0.0  # The weight of reinforcement's pull to mix moves.
+    magnet: float = 0.0  # And of its pull to play as the average does.
+
+
+Loss = Callable[[Layers, Layers, Examples, Pace], Any]  # The second layers are the average.
 
 
 class Descent(NamedTuple):
     layers: Layers
+    average: Layers  # Of recent layers.
     momentum: Any  # The optimiser's state.
 
     @classmethod
     def start(cls, layers: Layers) -> "Descent":
         layers = jax.tree.map(jnp.asarray, list(layers))
-        return cls(layers, _OPTIMISER.init(layers))
+        return cls(layers, layers, _OPTIMISER.init(layers))
 
     def to_arrays(self) -> list[Any]:
         return [np.asarray(leaf) for leaf in jax.tree.leaves(self)]
@@ -62,61 +82,63 @@ def fresh_layers(seed: int) -> Layers:
     ]
 
 
-def _outputs(layers: Layers, examples: Examples) -> tuple[Any, Any, Any]:
-    """The log chance of each example's action, the entropy of its choice, and its value."""
+def _outputs(layers: Layers, examples: Examples) -> tuple[Any, Any]:
+    """For each example, the log chance of every action, and the value."""
     signal = examples.inputs.astype(jnp.float32) / ONE
     for matrix, biases in layers[:-1]:
         signal = jnp.minimum(jax.nn.relu(signal @ matrix + biases), MAX_ACTIVATION / ONE)
     signal = signal @ layers[-1][0] + layers[-1][1]
-    log_chances = jax.nn.log_softmax(jnp.where(examples.moves > 0, signal[:, :ACTIONS], _NEVER))
-    taken = (log_chances * jax.nn.one_hot(examples.action, ACTIONS)).sum(axis=1)
-    return taken, -(jnp.exp(log_chances) * log_chances).sum(axis=1), signal[:, VALUE]
+    return jax.nn.log_softmax(jnp.where(examples.moves > 0, signal[:, :ACTIONS], _NEVER)), signal[:, VALUE]
 
 
-def reinforcement(layers: Layers, examples: Examples, entropy_weight: Any) -> tuple[Any, Any]:
-    """PPO. Advantages are not normalised, so the weight of entropy keeps one meaning throughout."""
-    log_chance, entropy, value = _outputs(layers, examples)
-    ratio, advantage = jnp.exp(log_chance - examples.log_chance), examples.advantage
+def _of_action(log_chances: Any, examples: Examples) -> Any:
+    return (log_chances * jax.nn.one_hot(examples.action, ACTIONS)).sum(axis=1)
+
+
+def reinforcement(layers: Layers, average: Layers, examples: Examples, pace: Pace) -> Any:
+    """PPO, with a pull towards the average's chances, without which self-play circles and never settles.
+
+    Advantages are not normalised, so the pulls keep one meaning throughout.
+    """
+    log_chances, value = _outputs(layers, examples)
+    ratio, advantage = jnp.exp(_of_action(log_chances, examples) - examples.log_chance), examples.advantage
     gain = jnp.minimum(ratio * advantage, ratio.clip(1 - _CLIP, 1 + _CLIP) * advantage)
+    costs = pace.entropy * log_chances + pace.magnet * (log_chances - _outputs(average, examples)[0])
     value_error = (value - examples.value - advantage) ** 2
-    return (_VALUE_WEIGHT * value_error - gain - entropy_weight * entropy).mean(), entropy.mean()
+    return (_VALUE_WEIGHT * value_error - gain + (jnp.exp(log_chances) * costs).sum(axis=1)).mean()
 
 
-def imitation(layers: Layers, examples: Examples, _entropy_weight: Any) -> tuple[Any, Any]:
+def imitation(layers: Layers, _average: Layers, examples: Examples, _pace: Pace) -> Any:
     """Cross-entropy. A negative `advantage` marks an action that was declined, for any of the others."""
-    log_chance, entropy, _ = _outputs(layers, examples)
+    log_chance = _of_action(_outputs(layers, examples)[0], examples)
     declined = jnp.log1p(-jnp.exp(log_chance).clip(max=1 - 1e-6))
-    return -jnp.where(examples.advantage < 0, declined, log_chance).mean(), entropy.mean()
+    return -jnp.where(examples.advantage < 0, declined, log_chance).mean()
 
 
 @functools.partial(jax.jit, static_argnums=0)
 def loss_on(loss: Loss, layers: Layers, examples: Examples) -> Any:
-    return loss(layers, examples, 0.0)[0]
-
-
-@jax.jit
-def blended(layers: Layers, others: Layers, share: float) -> Any:
-    return jax.tree.map(lambda own, other: own + share * (other - own), layers, others)
+    return loss(layers, layers, examples, Pace())
 
 
 @functools.partial(jax.jit, static_argnums=0)
 def descend(
-    loss: Loss, descent: Descent, examples: Examples, batches: Any, rate: float, entropy_weight: float
-) -> tuple[Descent, Any, Any]:
-    """A step for each row of `batches`, which index the examples. Also gives the mean loss and entropy.
+    loss: Loss, descent: Descent, examples: Examples, batches: Any, pace: Pace
+) -> tuple[Descent, Any]:
+    """A step for each row of `batches`, which index the examples. Also gives the mean loss.
 
     It returns at once, and works in the background until a result is read.
     """
     limit = MAX_WEIGHT / 2**WEIGHT_BITS
 
-    def step(descent: Descent, batch: Any) -> tuple[Descent, tuple[Any, Any]]:
-        chosen = jax.tree.map(lambda column: column[batch], examples)
-        figures, gradients = jax.value_and_grad(loss, has_aux=True)(descent.layers, chosen, entropy_weight)
-        directions, momentum = _OPTIMISER.update(gradients, descent.momentum, descent.layers)
+    def step(before: tuple[Layers, Any], batch: Any) -> tuple[tuple[Layers, Any], Any]:
+        (layers, momentum), chosen = before, jax.tree.map(lambda column: column[batch], examples)
+        value, gradients = jax.value_and_grad(loss)(layers, descent.average, chosen, pace)
+        changes, momentum = _OPTIMISER.update(gradients, momentum, layers)
         layers = jax.tree.map(
-            lambda old, way: (old - rate * way).clip(-limit, limit), descent.layers, directions
+            lambda old, change: (old + pace.rate * change).clip(-limit, limit), layers, changes
         )
-        return Descent(layers, momentum), figures
+        return (layers, momentum), value
 
-    descent, (losses, entropies) = jax.lax.scan(step, descent, batches)
-    return descent, losses.mean(), entropies.mean()
+    (layers, momentum), losses = jax.lax.scan(step, (descent.layers, descent.momentum), batches)
+    average = optax.incremental_update(layers, descent.average, pace.forgetting)
+    return Descent(layers, average, momentum), losses.mean()

@@ -38,8 +38,8 @@ class Lesson(NamedTuple):
 
 def experience(
     lesson: Lesson, weights: Weights, chances: Floats, seed: int, number: int
-) -> tuple[Examples, Floats]:
-    """`NOTES` examples from the games of lesson `number`, and their evidence on the positions' chances."""
+) -> tuple[int, Examples, Floats]:
+    """The lesson's `number`, `NOTES` examples from its games, and their evidence on positions' chances."""
     notebook = Notebook.new()
     notebook.weights, learner = weights, learner_bot(notebook)
     known = {lesson.opponent.strategy: lesson.fingerprint} if lesson.opponent else {}
@@ -65,4 +65,4 @@ def experience(
         notebook, np.searchsorted(log["game"], notebook.game) + notebook.round_number, returns, advantages
     )
     notes = notebook.inputs, notebook.moves, notebook.action, notebook.log_chance, notebook.value
-    return Examples(*notes, advantages.astype(np.float32)), evidence
+    return number, Examples(*notes, advantages.astype(np.float32)), evidence

@@ -48,11 +48,12 @@ class Training(Study):
     decisions: Annotated[int, whole(1, MAX_DECISIONS)]
     start: Any = "expert"
     seed: Seed = 1
-    learning_rate: Weight = 5e-4
+    learning_rate: Weight = 2e-3
     entropy: Annotated[tuple[Weight, Weight], Field(description="At the start and at the end.")] = (
         0.02,
         0.005,
     )
+    magnet: Weight = 0.05
     sharpen: Weight = 1.0
     games: Games = 5000
 
@@ -66,7 +67,7 @@ class Training(Study):
                 Lesson(rules._replace(dice=dice), players, *opponent)
                 for rules, dice, players, opponent in tables
             ],
-            [shares[rules] * dice / players for rules, dice, players, _ in tables],
+            [shares[rules] * dice**2 / players for rules, dice, players, _ in tables],
         )
 
 
@@ -76,13 +77,14 @@ class Exploiting(Training):
     meets_strangers = False
 
     entropy: tuple[Weight, Weight] = (0.02, 0.001)
+    magnet: Weight = 0.0  # Against a bot that stays as it is, nothing circles.
     games: Games = 20_000
 
 
 def exploit_settings(bot: BotLike, decisions: int | None, **given: Any) -> dict[str, Any]:
     """The default budget takes about two minutes on two cores. Plain Python and programs play more slowly."""
     target = get_bot(bot)
-    is_slow = not target.is_narrow and (target.strategy.python or target.strategy.command)
+    is_slow = target.strategy.holds_gil or (target.strategy.command and not target.is_narrow)
     name = re.sub(r"[^\w.=-]+", "-", f"exploit-{target.name[-60:]}-{given['players']}")
     budget = (4_000_000 if is_slow else 30_000_000) if decisions is None else decisions
     settings = {"name": name, "opponents": [bot], "decisions": budget, **given}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from harness.bots.network.weights import Weights, fractions, rounded
-from harness.learn.descent import Descent, blended, descend, imitation, loss_on
+from harness.learn.descent import Descent, Pace, descend, imitation, loss_on
 from harness.learn.experience import Examples
 from harness.support.structs import Ints
 
@@ -29,16 +29,15 @@ def fitted_weights(
     chance, best = np.random.default_rng(seed), fractions(start)
     steps = min(max(len(examples.action) // _BATCH, _FEWEST_STEPS), _MOST_STEPS)
     batches = np.arange(steps * _BATCH).reshape(steps, _BATCH)
-    descent, average = Descent.start(best), best
+    descent = Descent.start(best)
     least, best_pass = float(loss_on(imitation, best, checks)), 0
     for number in range(1, PASSES + 1):
         drawn = chance.choice(rows, batches.size)
         some = Examples(*(None if column is None else column[drawn] for column in examples))
-        descent, _, _ = descend(imitation, descent, some, batches, _RATE, 0.0)
-        # An average of recent weights has less of the last steps' noise.
-        average = blended(average, descent.layers, 4 / (number + 3))
-        if (loss := float(loss_on(imitation, average, checks))) < least:
-            least, best_pass, best = loss, number, average
+        descent, _ = descend(imitation, descent, some, batches, Pace(_RATE, forgetting=4 / (number + 3)))
+        # The average has less of the last steps' noise.
+        if (loss := float(loss_on(imitation, descent.average, checks))) < least:
+            least, best_pass, best = loss, number, descent.average
         advance(1)
         if number == best_pass + _PATIENCE:
             break

@@ -38,7 +38,13 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
     with reading("start"):
         start = _starting_layers(file, catalog)
     recipe = Recipe(
-        *file.lessons(opponents), start, file.decisions, file.seed, file.learning_rate, file.entropy
+        *file.lessons(opponents),
+        start,
+        file.decisions,
+        file.seed,
+        file.learning_rate,
+        file.entropy,
+        file.magnet,
     )
     yardsticks = [catalog.read(name) for name in _YARDSTICKS * file.meets_strangers]
     references = opponents + [bot for bot in yardsticks if bot not in opponents]
@@ -95,7 +101,7 @@ def _starting_layers(file: Training, catalog: Catalog) -> Any:
 
 
 def _sharpened(weights: Weights, factor: float) -> Weights:
-    """Much mixing keeps training steady, but the network that it leaves plays better with less."""
+    """Mixing less wins more from opponents who do not study the network, and loses more to those who do."""
     *hidden, (matrix, biases) = fractions(weights)
     scale = np.where(np.arange(len(biases)) < ACTIONS, factor, 1)
     return rounded([*hidden, (matrix * scale, biases * scale)])

@@ -5,14 +5,13 @@ import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from harness.bots.network.learner import NOTES
 from harness.bots.network.weights import Layers, Weights, rounded
 from harness.engine.workers import Workers
-from harness.learn.descent import Descent, descend, reinforcement
+from harness.learn.descent import Descent, Pace, descend, reinforcement
 from harness.learn.experience import Examples, Lesson, experience
 from harness.learn.rewards import GUESSES, improved
 from harness.support.errors import PerudoError
@@ -22,6 +21,7 @@ from harness.support.structs import Floats
 _BATCH = 2048  # Doubled for large budgets.
 _FEWEST_LESSONS, _MOST_LESSONS = 2, 16  # In an iteration.
 _ITERATIONS_WANTED = 1000  # A small budget takes fewer lessons at a time, so as to have about this many.
+_FORGETTING = 0.02  # So the magnet is an average of about the last 50 iterations.
 _CURVE_POINTS = 20
 _SAVE_EVERY_SECONDS = 5
 _DIVERGED_LOSS = 1e3
@@ -36,6 +36,12 @@ class Recipe:
     seed: int
     learning_rate: float  # At the start. It falls evenly to 0.
     entropy: tuple[float, float]  # The weight of mixing one's moves, at the start and at the end.
+    magnet: float  # The weight of playing as the recent average does.
+
+    def pace(self, iteration: int) -> Pace:
+        done = iteration / self.iterations
+        entropy = self.entropy[0] ** (1 - done) * self.entropy[1] ** done
+        return Pace(self.learning_rate * (1 - done), _FORGETTING, entropy, self.magnet)
 
     @property
     def lessons_at_once(self) -> int:
@@ -116,11 +122,9 @@ def run_training(
             saved_at = time.monotonic()
         if is_last:
             break
-        done, is_large = number / recipe.iterations, recipe.lessons_at_once == _MOST_LESSONS
-        entropy = recipe.entropy[0] ** (1 - done) * recipe.entropy[1] ** done
+        is_large = recipe.lessons_at_once == _MOST_LESSONS
         batches = chance.permutation(size).astype(np.int32).reshape(-1, _BATCH * (1 + is_large))
-        rate = recipe.learning_rate * (1 - done)
-        descent, loss, _ = descend(reinforcement, progress.descent, examples, batches, rate, entropy)
+        descent, loss = descend(reinforcement, progress.descent, examples, batches, recipe.pace(number))
         is_point = number * _CURVE_POINTS % recipe.iterations < _CURVE_POINTS
         points = [*progress.snapshots, *[(number, weights)] * is_point]
         progress = Progress(number + 1, descent, weights, improved(progress.chances, evidence), points)
@@ -131,13 +135,12 @@ def run_training(
 def _play_lessons(
     recipe: Recipe, progress: Progress, chance: np.random.Generator, workers: Workers
 ) -> tuple[Examples, Floats]:
-    def play(place: int, lesson: Lesson) -> tuple[int, Examples, Floats]:
-        number = progress.iteration * recipe.lessons_at_once + place
-        return place, *experience(lesson, progress.playing, progress.chances, recipe.seed, number)
-
-    picks = chance.choice(
-        len(recipe.lessons), recipe.lessons_at_once, p=np.divide(recipe.shares, sum(recipe.shares))
-    )
-    results: list[Any] = sorted(workers.map(play, enumerate(recipe.lessons[pick] for pick in picks)))
-    _, examples, evidence = zip(*results, strict=True)
+    shares = np.divide(recipe.shares, sum(recipe.shares))
+    lessons = [recipe.lessons[pick] for pick in chance.choice(len(shares), recipe.lessons_at_once, p=shares)]
+    tasks = [
+        (lesson, progress.playing, progress.chances, recipe.seed, number)
+        for number, lesson in enumerate(lessons, progress.iteration * recipe.lessons_at_once)
+    ]
+    holds_gil = any(lesson.opponent and lesson.opponent.strategy.holds_gil for lesson in lessons)
+    _, examples, evidence = zip(*sorted(workers.map(experience, tasks, holds_gil=holds_gil)), strict=True)
     return Examples(*map(np.concatenate, zip(*examples, strict=True))), np.sum(evidence, axis=0)
