@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from harness.bots.identity import fingerprint
 from harness.bots.interface import Bot
+from harness.bots.network.weights import MAX_SHARPNESS
 from harness.game.rules import MAX_DICE, Rules, read_rules
 from harness.learn.experience import Lesson
 from harness.study.experiment.fields import Choices, Dice, Games, Players, Seed
@@ -22,6 +23,8 @@ FRESH = "fresh"
 MAX_DECISIONS = 10**11
 MAX_RULE_SETS = 100
 Weight = Annotated[Number, between(0, 10)]
+Magnet = Annotated[Number, Field(ge=0, le=10)]
+Sharpness = Annotated[Number, Field(ge=1, le=MAX_SHARPNESS)]
 
 
 def _read_shares(rules: Any) -> dict[Rules, float]:
@@ -53,8 +56,10 @@ class Training(Study):
         0.02,
         0.005,
     )
-    magnet: Weight = 0.05
-    sharpen: Weight = 1.0
+    magnet: Magnet = 0.05
+    sharpness: (
+        Annotated[tuple[Sharpness, Sharpness], Field(description="At two seats, and at more.")] | None
+    ) = None
     games: Games = 5000
 
     def lessons(self, opponents: list[Bot]) -> tuple[list[Lesson], list[float]]:
@@ -77,7 +82,7 @@ class Exploiting(Training):
     meets_strangers = False
 
     entropy: tuple[Weight, Weight] = (0.02, 0.001)
-    magnet: Weight = 0.0  # Against a bot that stays as it is, nothing circles.
+    magnet: Magnet = 0.0  # Against a bot that stays as it is, nothing circles.
     games: Games = 20_000
 
 

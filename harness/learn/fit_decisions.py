@@ -19,6 +19,7 @@ from harness.game.rules import MAX_SEATS
 from harness.game.state import PASS, Game, Round
 from harness.game.switches import switches_of
 from harness.logs.log import Log
+from harness.logs.stepping import TABLE_SIZES
 from harness.support.jit import inline, kernel, subroutine
 from harness.support.structs import Bytes, Floats, Ints, Struct, type_of
 
@@ -73,6 +74,7 @@ def _note(game: Game, view: FullView, weights: Weights, made: int, decision: Dec
 @kernel
 def _list_decisions(
     rounds: list[Round],
+    seats: Ints,
     is_chosen: Any,
     game: Game,
     view: FullView,
@@ -84,6 +86,7 @@ def _list_decisions(
     count, round_ = 0, game.round
     for row in range(len(rounds)):
         told = game.round = rounds[row]
+        game.seats = seats[row]
         state.open_round(game, told.number, Position(told.held, 0, told.opener, told.palifico))
         while not round_.call and round_.bid_count < told.bid_count + (told.call != 0):
             is_call = round_.bid_count == told.bid_count
@@ -113,10 +116,10 @@ def decisions_in(log: Log, games: Ints, names: Ints, predictor: Weights | Floats
         (predictor, np.zeros(0)) if isinstance(predictor, Weights) else (Weights.new(), predictor)
     )
     for rules, rounds, seated in log.rounds(games):
-        # The network reads only who holds dice, so empty seats change nothing.
-        game.rules, game.seats = switches_of(rules), MAX_SEATS
+        game.rules, is_chosen = switches_of(rules), np.isin(seated, names)
+        seats = TABLE_SIZES[log.facts.games["order"][rounds["game"]]]
         asked_a_bid = MAX_SEATS if rules.calza_by == "anyone" else 1
         decisions = Decision.array(asked_a_bid * (rounds["bid_count"] + 1).sum())
         yield decisions[
-            : _list_decisions(rounds, np.isin(seated, names), game, view, weights, thresholds, decisions)
+            : _list_decisions(rounds, seats, is_chosen, game, view, weights, thresholds, decisions)
         ]

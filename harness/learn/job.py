@@ -4,13 +4,19 @@ import hashlib
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from harness.bots.interface import Bot
-from harness.bots.network.actions import ACTIONS
-from harness.bots.network.policy import is_network, network_bot
-from harness.bots.network.weights import Weights, digest_of, fractions, rounded
+from harness.bots.network.policy import network_bot
+from harness.bots.network.weights import (
+    UNSHARPENED,
+    Layers,
+    Weights,
+    digest_of,
+    fractions,
+    rounded,
+    sharpened,
+)
 from harness.learn.descent import fresh_layers
 from harness.learn.files import FRESH, Training
 from harness.learn.trainer import DivergedError, Recipe, run_training
@@ -36,7 +42,7 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
     with reading("opponents"):
         opponents = read_references(file.opponents or (), catalog)
     with reading("start"):
-        start = _starting_layers(file, catalog)
+        start, sharpness = _starting_weights(file, catalog)
     recipe = Recipe(
         *file.lessons(opponents),
         start,
@@ -58,7 +64,9 @@ def prepare_training(file: Training, catalog: Catalog) -> Job:
                 snapshots, has_diverged = run_training(recipe, path, checkpoints.workers, bar.update), False
             except DivergedError as error:
                 snapshots, has_diverged = error.snapshots, True
-        snapshots = [(decisions, _sharpened(weights, file.sharpen)) for decisions, weights in snapshots]
+        snapshots = [
+            (decisions, sharpened(weights, file.sharpness or sharpness)) for decisions, weights in snapshots
+        ]
         curve = _curve(
             snapshots,
             setups[0],
@@ -92,19 +100,14 @@ def measured(
     return Findings(plan, run_sweep(plan, checkpoints, progress=progress))
 
 
-def _starting_layers(file: Training, catalog: Catalog) -> Any:
+def _starting_weights(file: Training, catalog: Catalog) -> tuple[Layers, Any]:
+    """The layers and their sharpness. Training plays without that, since it would skew the chances."""
     if isinstance(file.start, str) and fold(file.start) == FRESH:
-        return fresh_layers(file.seed)
-    if not is_network(bot := catalog.read(file.start)):
+        return fresh_layers(file.seed), UNSHARPENED
+    weights = (bot := catalog.read(file.start)).strategy.data
+    if not isinstance(weights, Weights):
         raise InputError(f'{bot.name} is not a network. Give "expert", "{FRESH}", or a trained level.')
-    return fractions(bot.strategy.data)  # type: ignore[arg-type]
-
-
-def _sharpened(weights: Weights, factor: float) -> Weights:
-    """Mixing less wins more from opponents who do not study the network, and loses more to those who do."""
-    *hidden, (matrix, biases) = fractions(weights)
-    scale = np.where(np.arange(len(biases)) < ACTIONS, factor, 1)
-    return rounded([*hidden, (matrix * scale, biases * scale)])
+    return fractions(weights), weights.sharpness
 
 
 def _key(recipe: Recipe, setups: list[Setup], checkpoints: Checkpoints) -> str:

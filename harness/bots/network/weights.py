@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from harness.bots.network.observing import INPUTS, ONE
 from harness.support.errors import InputError
 from harness.support.files import check_format
-from harness.support.structs import Int32s, Struct
+from harness.support.structs import Floats, Int32s, Struct
 
 WEIGHTS_FORMAT = 1
 HIDDEN, OUTPUTS = 128, 48  # The outputs are the actions', then spare ones, then the value of the position.
@@ -21,6 +21,7 @@ WEIGHT_BITS = 10  # A weight of 1 is stored as 2^10, and a sum of 1 as ONE times
 SUM_ONE = ONE << WEIGHT_BITS
 # With these limits no sum leaves 32 bits.
 MAX_WEIGHT, MAX_ACTIVATION, MAX_BIAS = 4095, 2047, 2**24
+UNSHARPENED, MAX_SHARPNESS = (1.0, 1.0), 10
 
 Int16s = NDArray[np.int16]
 Layers = Sequence[tuple[Any, Any]]  # Each a matrix [input, output] and its biases, as fractions.
@@ -33,6 +34,7 @@ class Weights(Struct):
     second_biases: Annotated[Int32s, HIDDEN]
     last: Annotated[Int16s, *SHAPES[2]]
     last_biases: Annotated[Int32s, OUTPUTS]
+    sharpness: Annotated[Floats, 2]  # Divides the temperature: at a table of two, and at a larger one.
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_document, (to_document(self),)
@@ -46,8 +48,14 @@ def _arrays(weights: Weights) -> Layers:
     )
 
 
+def sharpened(weights: Weights, sharpness: Any) -> Weights:
+    twin = weights.clone()
+    twin.sharpness[:] = sharpness
+    return twin
+
+
 def rounded(layers: Layers) -> Weights:
-    weights = Weights.new()
+    weights = sharpened(Weights.new(), UNSHARPENED)
     for (matrix, biases), (exact_matrix, exact_biases) in zip(_arrays(weights), layers, strict=True):
         matrix[:] = np.rint(np.asarray(exact_matrix) * 2**WEIGHT_BITS).clip(-MAX_WEIGHT, MAX_WEIGHT)
         biases[:] = np.rint(np.asarray(exact_biases) * SUM_ONE).clip(-MAX_BIAS, MAX_BIAS)
@@ -78,13 +86,16 @@ def to_document(weights: Weights) -> dict[str, Any]:
         }
         for matrix, biases in _arrays(weights)
     ]
-    return {"format": WEIGHTS_FORMAT, "layers": layers}
+    return {"format": WEIGHTS_FORMAT, "sharpness": weights.sharpness.tolist(), "layers": layers}
 
 
 def from_document(document: Mapping[str, Any]) -> Weights:
     check_format(document.get("format"), WEIGHTS_FORMAT, "the network")
     weights = Weights.new()
     try:
+        weights.sharpness[:] = document.get("sharpness", UNSHARPENED)
+        if not ((weights.sharpness >= 1) & (weights.sharpness <= MAX_SHARPNESS)).all():
+            raise ValueError
         for (matrix, biases), layer in zip(_arrays(weights), document["layers"], strict=True):
             for array, key, kind, limit in (
                 (matrix, "weights", "<i2", MAX_WEIGHT),

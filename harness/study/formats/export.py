@@ -81,6 +81,7 @@ class Layer(Section):
 
 class Network(Section):
     format: int
+    sharpness: tuple[float, float] = Field(default=(1, 1), description="At two seats, and at more.")
     layers: list[Layer]
 
 

@@ -6,9 +6,8 @@ from harness.bots.interface import Bot
 from harness.study.roster.catalog import FIELD, BotLike, Catalog
 from harness.support.text import fold
 
-FIELD_VERSION = (
-    1  # Raise it when a member joins, leaves or plays differently. A test of fixed counts guards it.
-)
+# Raise it when a member joins, leaves or plays differently. A test of fixed counts guards it.
+FIELD_VERSION = 2
 QUICK_MEMBERS = ("steady", "minimal", "gambler", "bluffer", "follower", "truster", "blind", "counter")
 MEMBERS = (*QUICK_MEMBERS, "reader", "expert")
 
