@@ -189,7 +189,7 @@ function network(stored) {
     const choices = networkMoves(view, temperature).flatMap((move, output) => (move ? [[move, sums[output]]] : []));
     const top = Math.max(...choices.map(([, score]) => score));
     const sharpness = stored.sharpness?.[view.dice.length > 2 ? 1 : 0] ?? 1;
-    const appeals = choices.map(([, score]) => Math.exp((score - top) / (131072 * (temperature / sharpness))));
+    const appeals = choices.map(([, score]) => Math.exp((score - top) / (131072 * (temperature - 1 + 1 / sharpness))));
     return choices.map(([move], place) => ({ move, chance: appeals[place] / sum(appeals) }));
   };
 }

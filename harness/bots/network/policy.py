@@ -100,7 +100,8 @@ def think(view: FullView, temperature: float, weights: Weights) -> Any:
     thought = view._memory[:_SLOTS].view(_LAYOUT)[0]
     observe(view, thought["inputs"])
     list_moves(view, temperature, thought["moves"])
-    _weigh_moves(weights, temperature / weights.sharpness[int(view.seats > 2)], thought)
+    # Sharpness fades with heat, so that a warm level is about as warm at every table.
+    _weigh_moves(weights, temperature - 1 + 1 / weights.sharpness[int(view.seats > 2)], thought)
     return thought
 
 

@@ -34,7 +34,7 @@ class Weights(Struct):
     second_biases: Annotated[Int32s, HIDDEN]
     last: Annotated[Int16s, *SHAPES[2]]
     last_biases: Annotated[Int32s, OUTPUTS]
-    sharpness: Annotated[Floats, 2]  # Divides the temperature: at a table of two, and at a larger one.
+    sharpness: Annotated[Floats, 2]  # Scales the outputs at temperature 1: with two seats, and with more.
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_document, (to_document(self),)
