@@ -25,7 +25,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("_no_plots")]
 SEED = 2028
 OTHERS = [name for name in BUILT_IN if name not in ("expert", "threshold")]
 HOUSE = ["classic:aces=plain", "strict:calza_by=anyone,palifico_face=one-die"]
-# Targets that are missed. The docs give the figures, and a better trainer must remove the marks.
+# A target that is missed. The docs give the figures, and a better trainer must remove the mark.
 MISSED = pytest.mark.xfail(strict=True, raises=AssertionError)
 
 
@@ -43,9 +43,7 @@ def shown(found):
 
 
 @pytest.mark.parametrize(("players", "least"), [(4, 0.35), (2, 0.56)])
-@pytest.mark.parametrize(
-    "other", [pytest.param(name, marks=[MISSED] * (name == "reader")) for name in OTHERS]
-)
+@pytest.mark.parametrize("other", OTHERS)
 def test_the_expert_beats_every_other_bot(other, players, least):
     assert expert_against(other, players, 10_000).win_rate >= least
 
@@ -80,14 +78,12 @@ def test_the_exploiter_reads_steady_with_five_dice():
     assert shown(harness.exploit("steady", progress=False).summary) >= 0.9
 
 
-@MISSED
-@pytest.mark.parametrize(("players", "most"), [(2, 0.65), (4, 0.33)])
+@pytest.mark.parametrize(("players", "most"), [(2, 0.65), pytest.param(4, 0.33, marks=MISSED)])
 def test_the_expert_is_hard_to_exploit(players, most):
     fifth = read_document(ROOT / "experiments/expert.toml")["decisions"] // 5
     assert shown(harness.exploit("expert", players=players, decisions=fifth, progress=False).summary) <= most
 
 
-@MISSED
 def test_self_play_comes_near_equilibrium_in_open_spiels_game():
     results = harness.train(ROOT / "experiments/one-die.toml", progress=False)
     network, rules = (
