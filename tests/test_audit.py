@@ -67,7 +67,7 @@ def test_the_field_plays_as_its_version_did():
         {"name": "a", "reference": "Field", "players": 3, "stages": {"name": "one", "games": 300}}
     ).cells
     assert cells["reference"].tolist() == list(MEMBERS)
-    assert (FIELD_VERSION, cells["wins"].tolist()) == (1, [103, 74, 60, 47, 59, 99, 45, 8, 300, 159])
+    assert (FIELD_VERSION, cells["wins"].tolist()) == (2, [103, 74, 60, 47, 59, 99, 45, 8, 300, 186])
 
 
 def test_an_export_that_is_out_of_order_fails_and_says_for_whom(perudo, batch_sizes):

@@ -62,7 +62,7 @@ def test_a_logged_decision_is_seen_as_the_engine_showed_it(rules):
         return move
 
     bots = [watcher.in_python().named("me"), "steady", "jumpy", "random"]
-    log = logged(bots, 12, rules=rules, dice=2, jobs=1)
+    log = logged(bots, 12, rules=rules, dice=3, jobs=1)  # Long enough to show the order of the seats.
     found = Split.of(log, "me", 1).decisions(log.legal, expert.strategy.data)
     made, chance, not_calza = np.array(seen).T
     passed = found["made"] == 0

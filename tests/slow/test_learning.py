@@ -45,7 +45,8 @@ def shown(found):
 @pytest.mark.parametrize(("players", "least"), [(4, 0.35), (2, 0.56)])
 @pytest.mark.parametrize("other", OTHERS)
 def test_the_expert_beats_every_other_bot(other, players, least):
-    assert expert_against(other, players, 10_000).win_rate >= least
+    games = 100_000 if other == "reader" else 10_000  # Enough to tell each figure from its target.
+    assert expert_against(other, players, games).ci_low >= least
 
 
 @pytest.mark.parametrize(
