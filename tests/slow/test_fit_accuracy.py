@@ -15,7 +15,7 @@ LOG_SEED, TRIAL_SEED, GAMES = 11, 12, 10_000
 TOLERANCES = {30: 0.2, 100: 0.1, 300: 0.06, 1000: 0.03}
 KNOWN_MISSES = {
     ("minimal", 1, 1000): "its company never lets it show how it plays a long round",
-    ("bluffer", 1, 1000): "its worst gap is 0.033 ± 0.007",
+    ("bluffer", 1, 1000): "its worst gap is 0.035 ± 0.007",
 }
 
 
