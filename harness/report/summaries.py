@@ -88,7 +88,8 @@ def level_scores(results: Results) -> TextTable:
 
 
 def ladder_table(results: Results) -> TextTable:
-    bots = dict(zip(results.cells["level"], results.cells["bot"].str.partition(":")[0], strict=True))
+    names = results.cells["bot"].str.replace(r":\w+=.*", "", regex=True).str.rpartition(":")[2]
+    bots = dict(zip(results.cells["level"], names, strict=True))
     rows = [
         {
             "Level": row["level"],
