@@ -12,7 +12,7 @@ import harness
 from harness.bots.chances import move_chances
 from harness.bots.network import policy
 from harness.bots.network.policy import EXPERT_FILE, think
-from harness.bots.network.weights import SUM_ONE, fractions
+from harness.bots.network.weights import SUM_ONE, fractions, sharpened
 from harness.bots.showing import show_turn
 from harness.game import state
 from harness.game.cups import cup_of
@@ -92,6 +92,17 @@ def test_the_expert_is_strong_and_heat_weakens_it():
     assert EXPERT_FILE.stat().st_size < 10**6
 
 
+@pytest.mark.parametrize(("temperature", "power"), [(1, 4), (3, 3 / 2.25)])
+def test_sharpness_raises_the_chances_to_a_power_that_fades_with_heat(temperature, power):
+    def chances(sharpness):
+        bot = policy.network_bot(sharpened(EXPERT.strategy.data, sharpness), "a")(temperature=temperature)
+        return np.array([*move_chances(bot, opening_view([1, 3, 3, 4, 6])).values()])
+
+    raised = chances([1, 1]) ** power
+    assert chances([4, 1]) == pytest.approx(raised / raised.sum())
+    assert (chances([1, 4]) == chances([1, 1])).all()  # The view is of two seats.
+
+
 def test_a_network_can_be_sent_to_another_process():
     assert lone(pickle.loads(pickle.dumps(EXPERT)), "steady", 50, 1) == lone(EXPERT, "steady", 50, 1)
 
@@ -116,7 +127,11 @@ def test_an_export_holds_one_copy_of_the_weights_and_plays_its_evidence(perudo, 
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [('"weights": "', '"weights": "AAAA', "damaged"), ('"format": 1', '"format": 2', "Upgrade")],
+    [
+        ('"weights": "', '"weights": "AAAA', "damaged"),
+        ('"layers"', '"sharpness": [0, 1], "layers"', "damaged"),
+        ('"format": 1', '"format": 2', "Upgrade"),
+    ],
 )
 def test_bad_weights_are_named(perudo, write, old, new, cause):
     write("bots.json", (ROOT / "tests/stored/weights-1/bots.json").read_text().replace(old, new))

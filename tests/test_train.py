@@ -56,8 +56,19 @@ def test_divergence_stops_the_run_and_keeps_good_weights():
         ("players = 2", "decisions is missing"),
         ('decisions = 1e6\nstart = "steady"', "not a network"),
         ('decisions = 1e6\nopponents = ["stedy"]', "Did you mean 'steady'?"),
+        ("decisions = 1e6\nsharpness = [1, 0.5]", "sharpness"),
         ("decisions = 1e6\n[rules]\nperudo = 0", "shares above 0"),
     ],
 )
 def test_a_bad_file_is_named_with_its_fault(perudo, write, text, cause):
     assert cause in perudo("train", write("bad.toml", text)).error()
+
+
+@pytest.mark.usefixtures("_no_plots")
+def test_the_advice_to_train_is_for_those_who_play_the_expert_and_not_those_who_train(caplog):
+    rules = "classic:aces=plain,loss=difference"
+    harness.train(SMALL | {"rules": rules, "decisions": 1, "games": 5})
+    harness.audit(["results/small/bots.json:Trained"], players=2, games=5)
+    assert "perudo train" not in caplog.text
+    harness.match(["expert", "steady"], rules=rules, games=5)
+    assert "perudo train" in caplog.text

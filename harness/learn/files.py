@@ -51,11 +51,8 @@ class Training(Study):
     decisions: Annotated[int, whole(1, MAX_DECISIONS)]
     start: Any = "expert"
     seed: Seed = 1
-    learning_rate: Weight = 2e-3
-    entropy: Annotated[tuple[Weight, Weight], Field(description="At the start and at the end.")] = (
-        0.02,
-        0.005,
-    )
+    learning_rate: Weight = 1e-3
+    entropy: Annotated[tuple[Weight, Weight], Field(description="At the start and the end.")] = (0.01, 0.005)
     magnet: Magnet = 0.05
     sharpness: (
         Annotated[tuple[Sharpness, Sharpness], Field(description="At two seats, and at more.")] | None
@@ -81,6 +78,7 @@ class Exploiting(Training):
     level = "Exploiter"
     meets_strangers = False
 
+    learning_rate: Weight = 2e-3
     entropy: tuple[Weight, Weight] = (0.02, 0.001)
     magnet: Magnet = 0.0  # Against a bot that stays as it is, nothing circles.
     games: Games = 20_000

@@ -17,6 +17,7 @@ from harness.bots.network.weights import (
     rounded,
     sharpened,
 )
+from harness.engine.table import Table
 from harness.learn.descent import fresh_layers
 from harness.learn.files import FRESH, Training
 from harness.learn.trainer import DivergedError, Recipe, run_training
@@ -126,10 +127,9 @@ def _curve(
     checkpoints: Checkpoints,
     progress: bool,
 ) -> pd.DataFrame:
-    requests = [
-        Request(setup.table(network_bot(weights, "network"), {}), seed, range(games))
-        for _, weights in snapshots
-    ]
+    others = [setup.reference] * (setup.players - 1)
+    tables = (Table.of([network_bot(weights, "network"), *others], setup.rules) for _, weights in snapshots)
+    requests = [Request(table, seed, range(games)) for table in tables]
     with progress_bar("curve", games * len(requests), shown=progress) as bar:
         wins = pd.Series([counts.wins[:, 0].sum() for counts in checkpoints.count(requests, bar.update)])
     decisions = [decisions for decisions, _ in snapshots]

@@ -24,7 +24,7 @@ class Setup:
 
     def table(self, tune: Bot, known: dict[Strategy, str]) -> Table:
         lone, copied = (self.reference, tune) if self.seating == LONE_REFERENCE else (tune, self.reference)
-        advise_on_expert((lone, copied), self.rules)
+        advise_on_expert([tune], self.rules)  # As a reference it is only a yardstick.
         return Table.of([lone, *[copied] * (self.players - 1)], self.rules, known=known)
 
     @property
