@@ -77,10 +77,8 @@ def blundered(rules: Switches, move: int, facing: Facing, luck: float) -> int:
     faces, own_dice, standing, total, palifico = facing
     base = move if moves.is_bid(move) else standing
     quantity, face = moves.quantity_of(base) + 1, moves.face_of(base)
-    is_legal = (moves.lowest_raise(rules, standing, face, palifico, own_dice) <= quantity) & (
-        quantity <= total
-    )
-    slip = moves.code_of(quantity, face) if is_legal else move
+    lowest = moves.lowest_raise(rules, standing, face, palifico, own_dice)
+    slip = moves.code_of(quantity, face) if (lowest <= quantity) & (quantity <= total) else move
     # Nobody doubts what they hold themselves. With no bid standing, the face is any.
     own = count_matches(rules, faces, max(moves.face_of(standing), ACES), palifico)
     may_doubt = moves.is_bid(move) & (own < moves.quantity_of(standing))

@@ -98,11 +98,8 @@ class PlainNarrowView:
         ) = _read_situation(self._bytes)  # fmt: skip
         self.cup, self.rules = self._cup, self._rules
         try:
-            (self._matches, self._is_wild, odds), self._lowest = (
-                _hands[cup, self.palifico, rules],
-                _lowests[lowest],
-            )
-            self._p_true, self._p_exact = odds[self.unseen]
+            self._matches, self._is_wild, odds = _hands[cup, self.palifico, rules]
+            (self._p_true, self._p_exact), self._lowest = odds[self.unseen], _lowests[lowest]
         except KeyError:
             self._learn((cup, self.palifico, rules), lowest)
             PlainNarrowView.refresh(self)

@@ -31,19 +31,13 @@ TABLES = {"p_exact": EXACTLY, "p_true": AT_LEAST}
 
 
 @inline
-def _entry(table: Floats, needed: int, unseen: int, wild: bool) -> float:
-    """Past `unseen` it is 0. Unsigned indices spare compiled code its checks for negative ones."""
-    return float(table[int(wild), np.uint64(unseen), np.uint64(min(needed, MAX_TOTAL + 1))])
-
-
-@inline
 def p_at_least(needed: int, unseen: int, wild: bool) -> float:
-    return _entry(AT_LEAST, max(needed, 0), unseen, wild)
+    return float(AT_LEAST[int(wild), unseen, min(max(needed, 0), unseen + 1)])
 
 
 @inline
 def p_exactly(needed: int, unseen: int, wild: bool) -> float:
-    return _entry(EXACTLY, needed if needed >= 0 else unseen + 1, unseen, wild)
+    return float(EXACTLY[int(wild), unseen, needed]) if 0 <= needed <= unseen else 0.0
 
 
 @inline
@@ -51,5 +45,5 @@ def most_with(chance: float, unseen: int, wild: bool) -> int:
     """The most matches that the unseen dice hold with at least this chance, by bisection."""
     most = 0
     for step in (16, 8, 4, 2, 1):
-        most += step * (_entry(AT_LEAST, most + step, unseen, wild) >= chance)
+        most += step * int(AT_LEAST[int(wild), unseen, most + step] >= chance)
     return most
