@@ -22,7 +22,9 @@ def plot_learning(results: Results | StrPath, *, ax: Axes | None = None) -> Axes
     handle = style.draw_points(ax, *figures, 0, f"{style.sample_label(curve)} a point", linestyle=":")
     style.draw_chance(ax, 1 / table["players"])
     setting = style.describe({key: table[key] for key in ("players", "dice", "rules")})
-    ax.set_title(f"{level} alone against {style.plain(table['reference'])}\n{setting}", size="medium")
+    ax.set_title(
+        f"{level}, measured alone against {style.plain(table['reference'])}\n{setting}", size="medium"
+    )
     ax.set(xlabel="Decisions learned from, in millions", ylabel="Win rate")
     style.draw_legend(ax, [handle], style.intervals_label(curve))
     return ax
