@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from harness.bots.interface import Bot
+from harness.bots.interface import Bot, Strategy
 from harness.bots.network.policy import network_bot
 from harness.bots.network.weights import (
     UNSHARPENED,
@@ -128,8 +128,13 @@ def _curve(
     progress: bool,
 ) -> pd.DataFrame:
     others = [setup.reference] * (setup.players - 1)
-    tables = (Table.of([network_bot(weights, "network"), *others], setup.rules) for _, weights in snapshots)
-    requests = [Request(table, seed, range(games)) for table in tables]
+    known: dict[Strategy, str] = {}
+    requests = [
+        Request(
+            Table.of([network_bot(weights, "network"), *others], setup.rules, known=known), seed, range(games)
+        )
+        for _, weights in snapshots
+    ]
     with progress_bar("curve", games * len(requests), shown=progress) as bar:
         wins = pd.Series([counts.wins[:, 0].sum() for counts in checkpoints.count(requests, bar.update)])
     decisions = [decisions for decisions, _ in snapshots]
