@@ -62,6 +62,6 @@ def _trust(results: Results) -> str:
     return (
         "How far to trust it: a fit to half as many games has win rates that differ from these by "
         f"{gaps:.3f} (root mean square), where luck alone would give {errors:.3f}. That is a rough guide to "
-        "how far Fitted is from the players, and the truth can be twice that. It says nothing of situations "
-        "that the log lacks, or of players who remember earlier rounds."
+        "how far Fitted is from the players, and the truth can be three times that. It says nothing of "
+        "situations that the log lacks, or of players who remember earlier rounds."
     )

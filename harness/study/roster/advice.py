@@ -10,7 +10,7 @@ from harness.game.rules import Rules
 
 
 def advise_on_expert(bots: Iterable[Bot], rules: Rules) -> None:
-    """It has met every house rule, but some mixes of them leave it weaker than the reader."""
+    """It has met every house rule, but few of their mixes."""
     if any(bot.strategy.data_digest == expert.strategy.data_digest for bot in bots) and rules.house_rules:
         _say_once(rules.name)
 
